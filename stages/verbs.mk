@@ -1,0 +1,58 @@
+# 运行、对比和导出各个阶段。
+
+.PHONY: tour diff export clangd
+
+define run-demo
+@$(call need,gcc libc6-dev)
++@$(call build,stages/build.mk,$1) demo
+@$(call out-of,$1)/demo $(ARGS)
+
+endef
+
+define tour-stop
+@printf '\n======== %s（make stage-%s）========\n\n' "$(call title-of,$1)" $(call number-of,$1)
+$(call run-demo,$1)
+endef
+
+## tour: 依次运行所有演示，再生成书
+tour:
+	$(foreach s,$(EACH),$(call tour-stop,$s))
+	@echo
+	@$(MAKE) doc
+	@echo '从前言读起。每读完一章，运行 make stage-N test。'
+
+## stage-N [ARGS=...]: 构建第 N 阶段，运行它的演示
+$(STAGE_GOALS):
+	$(if $(VERBS),@:,$(call run-demo,$(call stage-named,$@)))
+
+# $(call diff-file,阶段,文件名)：和更早的层比；新文件就和空文件比。
+diff-file = diff -u --color=auto \
+  $(or $(call newest,$2,$(filter-out stages/$1,$(call layers-of,$1,stages))),/dev/null) \
+  stages/$1/$2 || [ $$? = 1 ] || exit;
+
+## stage-N diff: 第 N 阶段改了什么（不含演示）
+diff:
+	@$(foreach s,$(EACH),$(foreach name,$(filter-out demo%,$(call names-in,stages/$s)),\
+	  $(call diff-file,$s,$(name))))
+
+## stage-N export: 把第 N 阶段的完整源码复制到 build/export/
+export: LAYERS = $(call layers-of,$(ONE),stages)
+export:
+	@rm -rf build/export
+	@$(foreach name,$(call names-in,$(LAYERS)),\
+	  install -D -m 644 $(call newest,$(name),$(LAYERS)) build/export/$(name) &&) :
+	@echo '$(ONE) 已导出到 build/export/（下次导出会覆盖它）。单独编译运行：'
+	@echo '  cd build/export && cc $(LANGUAGE_FLAGS) -I. *.c -o demo && ./demo'
+
+# 路径里带着阶段名的文件用那个阶段的头文件，其余的用最后一个阶段的。
+stage-of = $(firstword $(foreach s,$(STAGES),$(if $(findstring /$s,$1),$s)) $(lastword $(STAGES)))
+include-dirs = $(call layers-of,$1,stages) $(call layers-of,$1,tests/harness) tests/support
+compile-command = {"directory": "$(subst ",\",$(subst \,\\,$(CURDIR)))", "file": "$1", "command": \
+  "cc $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(call include-dirs,$(call stage-of,$1)) $(dir $1)) -c $1"}
+
+## clangd: 生成 build/compile_commands.json，让编辑器能跳转
+clangd: export COMMANDS = $(foreach file,$(shell find stages tests -name '*.c'),$(call compile-command,$(file)))
+clangd:
+	@mkdir -p build
+	@printf '[%s]\n' "$$COMMANDS" | sed 's/"} {"/"},\n{"/g' > build/compile_commands.json
+	@echo '已生成 build/compile_commands.json。'
