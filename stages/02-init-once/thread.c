@@ -1,0 +1,62 @@
+/**
+ * @file
+ * @brief 线程的创建、等待、命名和睡眠。
+ */
+#include <limits.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <fatal.h>
+#include <uv.h>
+
+/** 把想要的栈大小调整成系统接受的值：不小于下限，且是整数页。 */
+static size_t usable_stack_size(size_t wanted) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  size_t least = (size_t)PTHREAD_STACK_MIN;
+  size_t size = wanted < least ? least : wanted;
+  return (size + page - 1) / page * page;
+}
+
+/** 按 options 创建线程，让它执行 entry(arg)。返回 0 或错误码。 */
+int uv_thread_create_ex(uv_thread_t* tid, const uv_thread_options_t* options,
+                        uv_thread_cb entry, void* arg) {
+  /* pthread 要求入口返回 void*。没有人读这个返回值，在 Linux 上可以直接转换。 */
+  void* (*start)(void*) = (void* (*)(void*))(void (*)(void))entry;
+  pthread_attr_t attr;
+  int err = 0;
+
+  uv__check(pthread_attr_init(&attr), "pthread_attr_init");
+  if ((options->flags & UV_THREAD_HAS_STACK_SIZE) && options->stack_size > 0)
+    err = pthread_attr_setstacksize(&attr,
+                                    usable_stack_size(options->stack_size));
+  if (err == 0)
+    err = pthread_create(tid, &attr, start, arg);
+  pthread_attr_destroy(&attr);
+  return -err;
+}
+
+/** 用默认选项创建线程。返回 0 或错误码。 */
+int uv_thread_create(uv_thread_t* tid, uv_thread_cb entry, void* arg) {
+  const uv_thread_options_t defaults = {.flags = UV_THREAD_NO_FLAGS};
+  return uv_thread_create_ex(tid, &defaults, entry, arg);
+}
+
+/** 等线程结束，并回收它的资源。返回 0 或错误码。 */
+int uv_thread_join(uv_thread_t* tid) {
+  return -pthread_join(*tid, NULL);
+}
+
+/** 给当前线程起名，供 top、gdb 显示；内核只保留前 15 个字节。返回 0 或错误码。 */
+int uv_thread_setname(const char* name) {
+  if (name == NULL)
+    return UV_EINVAL;
+  return prctl(PR_SET_NAME, name) == 0 ? 0 : -errno;
+}
+
+/** 让当前线程睡 msec 毫秒。被信号打断就接着睡。 */
+void uv_sleep(unsigned int msec) {
+  struct timespec left = {msec / 1000, msec % 1000 * 1000000L};
+  while (nanosleep(&left, &left) != 0 && errno == EINTR)
+    continue;
+}
