@@ -1,0 +1,34 @@
+/**
+ * @file
+ * @brief 线程池的全部状态。一个进程只有一份。
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include <queue.h>
+#include <uv.h>
+
+/** 线程池。字段按“靠什么保护”分组。 */
+struct uv__pool {
+  uv_once_t once; /**< 保证线程池只启动一次 */
+
+  /* 启动时写入，运行期间只读，所以不用加锁。 */
+  uv_thread_t* threads; /**< 各个工作线程 */
+  unsigned nthreads;    /**< 成功启动的工作线程数 */
+
+  uv_mutex_t mutex; /**< 线程池的锁，保护它下面的所有字段 */
+  uv_cond_t cond;   /**< 没事做的工作线程睡在这里 */
+  unsigned idle_threads; /**< 进了 uv_cond_wait 还没出来的线程数 */
+  QUEUE wq; /**< 任务队列：等待执行的任务，先进先出 */
+  QUEUE exit_message; /**< 退出消息：不是任务，工作线程见到它就退出 */
+  QUEUE slow_io_pending_wq;    /**< 慢队列：等待执行的慢任务 */
+  QUEUE run_slow_work_message; /**< 标记：替整个慢队列在 wq 里排队 */
+  unsigned slow_io_work_running; /**< 正在执行的慢任务数 */
+};
+
+extern struct uv__pool uv__pool;
+
+void uv__pool_init(void);
+bool uv__pool_is_closing(void);
+int uv__pool_refusal(void);
