@@ -1,0 +1,21 @@
+/**
+ * @file
+ * @brief 句柄的状态，供各种句柄和循环使用。
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include <uv.h>
+
+/** 句柄的状态位。 */
+enum uv__handle_flag {
+  UV_HANDLE_ACTIVE = 1, /**< 活动：可能触发回调 */
+  UV_HANDLE_REF = 2,    /**< 被引用：只要它活动，循环就该等它 */
+  UV_HANDLE_CLOSING = 4, /**< 已经调用过 uv_close */
+};
+
+void uv__handle_init(uv_loop_t* loop, uv_handle_t* handle, uv_handle_type type,
+                     void (*stop)(uv_handle_t*));
+void uv__handle_set(uv_handle_t* handle, enum uv__handle_flag flag, bool on);
+void uv__run_closing_handles(uv_loop_t* loop);

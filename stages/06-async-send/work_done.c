@@ -1,0 +1,32 @@
+/**
+ * @file
+ * @brief 请求的后半程：从完成队列取出，在循环线程里交付。
+ */
+#include <queue.h>
+#include <work.h>
+
+/**
+ * 交付一个请求。先注销再回调，因为回调可以释放它，也可以再次提交它。
+ * @context 循环线程，不持锁。
+ */
+static void deliver(struct uv__work* w) {
+  w->loop->active_reqs--;
+  w->loop = NULL;
+  w->done(w, 0);
+}
+
+/**
+ * wq_async 的回调：一次取走整个完成队列，在锁外逐个交付。
+ * @context 循环线程，进入时不持锁。
+ */
+void uv__work_done(uv_async_t* wq_async) {
+  uv_loop_t* loop = wq_async->loop;
+  QUEUE batch;
+
+  uv_mutex_lock(&loop->wq_mutex);
+  QUEUE_MOVE(&loop->wq, &batch);
+  uv_mutex_unlock(&loop->wq_mutex);
+
+  while (!QUEUE_EMPTY(&batch))
+    deliver(QUEUE_DATA(queue_pop(&batch), struct uv__work, task.node));
+}
