@@ -16,14 +16,14 @@
 #define RACERS 8
 
 /** 从 /proc 里一个线程的 stat 文件读出状态字母；不是工作线程则返回 0。 */
-static char worker_state(const char* path) {
+static int worker_state(const char* path) {
   char state = 0;
   FILE* file = fopen(path, "r");
   if (file == NULL)
     return 0;
   int matched = fscanf(file, "%*s (libuv-worker) %c", &state);
   fclose(file);
-  return matched == 1 ? state : (char)0;
+  return matched == 1 ? state : 0;
 }
 
 /** 问内核：这个进程有几个工作线程，其中几个在睡觉。 */
@@ -34,7 +34,7 @@ static void report(const char* moment) {
   uv_sleep(100); /* 报到和睡下之间还有几条指令，等它们走完。 */
   glob("/proc/self/task/*/stat", 0, NULL, &threads);
   for (size_t i = 0; i < threads.gl_pathc; i++) {
-    char state = worker_state(threads.gl_pathv[i]);
+    int state = worker_state(threads.gl_pathv[i]);
     workers += state != 0;
     sleeping += state == 'S';
   }

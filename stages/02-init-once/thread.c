@@ -54,9 +54,15 @@ int uv_thread_setname(const char* name) {
   return prctl(PR_SET_NAME, name) == 0 ? 0 : -errno;
 }
 
-/** 让当前线程睡 msec 毫秒。被信号打断就接着睡。 */
+/** 让当前线程睡 msec 毫秒。定下的是醒来的时刻，所以被信号打断多少次都不走样。 */
 void uv_sleep(unsigned int msec) {
-  struct timespec left = {msec / 1000, msec % 1000 * 1000000L};
-  while (nanosleep(&left, &left) != 0 && errno == EINTR)
+  const long long second = 1000000000;
+  struct timespec until;
+
+  clock_gettime(CLOCK_MONOTONIC, &until);
+  long long nanoseconds = until.tv_nsec + msec * 1000000LL;
+  until.tv_sec += nanoseconds / second;
+  until.tv_nsec = nanoseconds % second;
+  while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
     continue;
 }
