@@ -1,0 +1,19 @@
+# 构建一个阶段的测试程序。参数和 stages/build.mk 相同。
+
+include stages/build.mk
+
+HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness) tests/support
+HARNESS := $(call resolve,$(HARNESS_LAYERS))
+CASES := $(wildcard $(patsubst %,tests/%.c,$(call stages-upto,$(STAGE))))
+TEST_OBJECTS := $(call objects-of,$(CASES) $(filter %.c,$(HARNESS)))
+# 凡是在 spies.h 里有 spy_xxx 的函数，链接时都换成我们的包装。
+SPIED := $(shell sed -n 's/^extern struct spy spy_\([a-z0-9_]*\);.*/\1/p' tests/support/spies.h)
+
+.PHONY: test-program
+test-program: $(OUT)/test
+
+$(TEST_OBJECTS): EXTRA_FLAGS := $(addprefix -I,$(HARNESS_LAYERS))
+$(TEST_OBJECTS): $(filter %.h,$(HARNESS))
+
+$(OUT)/test: $(TEST_OBJECTS) $(OUT)/libuvpool.a
+	$(COMPILE) $^ $(SPIED:%=-Wl,--wrap=%) $(LDFLAGS) -lcmocka -o $@

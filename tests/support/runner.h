@@ -1,0 +1,40 @@
+/* 怎样写一条测试。每条测试是一句承诺，在自己的进程里运行：线程池一个进程只启动一次。 */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+struct test {
+  const char* name;    /* 单独运行它时用的名字 */
+  const char* promise; /* 它检查的承诺 */
+  const char* file;
+  int line;
+  void (*body)(int n);
+  int first, last; /* n 的范围；每个 n 各用一个进程 */
+  struct test* next;
+};
+
+void register_test(struct test* test);
+
+/* 定义一条对 from 到 to 的每个 n 都成立的承诺，后面跟函数体。 */
+#define TEST_EACH(id, from, to, text) \
+  static void test_##id(int n); \
+  __attribute__((constructor)) static void register_##id(void) { \
+    static struct test test = {#id,       text, __FILE__, __LINE__, \
+                               test_##id, from, to,       NULL}; \
+    register_test(&test); \
+  } \
+  static void test_##id(int n __attribute__((unused)))
+
+/* 定义一条承诺，后面跟函数体。 */
+#define TEST(id, text) TEST_EACH(id, 0, 0, text)
+
+/* 断言调用返回 0。 */
+#define assert_ok(call) assert_int_equal(call, 0)
