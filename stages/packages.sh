@@ -7,6 +7,7 @@ set -eu
 ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3'
 
 # CC 和 CPPFLAGS 可以由几个词组成，所以不加引号。
+# shellcheck disable=SC2086
 has_header() {
   echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -M -x c - >/dev/null 2>&1
 }
@@ -35,6 +36,7 @@ check() {
 }
 
 install() {
+  # shellcheck disable=SC2086
   missing=$(missing_among $ALL)
   [ -n "$missing" ] || return 0
   if ! command -v apt-get >/dev/null; then
@@ -49,6 +51,7 @@ install() {
     as_root=sudo
   fi
   $as_root apt-get update -qq
+  # shellcheck disable=SC2086
   $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 }
 
