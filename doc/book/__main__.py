@@ -1,0 +1,58 @@
+"""命令的入口，由 doc/verbs.mk 在仓库的根目录调用。"""
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import (diagrams, faults, manuscript, prose, reference, search,
+               snippets, stage)
+from .backlinks import Backlinks
+from .site import Site
+
+BOOK = Path("build/doc/html")
+
+
+def build(scratch: Path) -> None:
+    documents = manuscript.load([])
+    stages = stage.load(scratch)
+    faults.exit_if_any()
+    diagrams.check()
+    for document in documents:
+        snippets.check(document, stages)
+
+    # 别的生成物（数据、脚本）也在这里写进 site.folder。
+    site = Site(scratch / "html", documents)
+    text = prose.pages(stages, site, scratch / "prose")
+    site.add(text)
+    site.add(list(reference.pages(list(stages.values()),
+                                  Backlinks(documents, stages))))
+    search.write(site.folder / "search-data.js", text, stages.values())
+    site.write()
+    faults.exit_if_any()
+
+    # 全部通过才换掉上一次的书。
+    shutil.rmtree(BOOK, ignore_errors=True)
+    site.folder.rename(BOOK)
+    print(f"书已生成，用浏览器打开：{BOOK / 'index.html'}")
+
+
+def refresh_snippets(scratch: Path, chosen: list[str]) -> None:
+    documents = manuscript.load(chosen)
+    stages = stage.load(scratch)
+    for document in documents:
+        document.rewrite(snippets.stale(document, stages))
+
+
+def main(verb: str, *chosen: str) -> None:
+    BOOK.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=BOOK.parent) as scratch:
+        if verb == "doc":
+            build(Path(scratch))
+        elif verb == "snippets":
+            refresh_snippets(Path(scratch), list(chosen))
+        else:
+            diagrams.update()
+    faults.exit_if_any()
+
+
+main(*sys.argv[1:])

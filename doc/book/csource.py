@@ -1,0 +1,65 @@
+"""C 源码的两件小事：切出一个定义，给代码上色。"""
+import re
+from functools import lru_cache
+from html import escape
+from typing import Callable, Optional
+
+COMMENT = r"/\*[\s\S]*?\*/|//.*"
+STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+KEYWORDS = set("""
+    _Alignas _Atomic _Noreturn _Static_assert _Thread_local auto bool break
+    case char const continue default do double else enum extern false float for
+    goto if inline int long register restrict return short signed sizeof static
+    struct switch true typedef union unsigned void volatile while""".split())
+# 组名就是 CSS 类名，和 Doxygen 的源码页用的一样。
+TOKEN = re.compile(
+    rf"(?P<comment>{COMMENT})|(?P<stringliteral>{STRING})"
+    r"|(?P<preprocessor>^ *# *(?:include.*|[a-z]+))"
+    rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[\s\S]", re.M)
+
+# 给出一个名字和它前面的代码，返回它的定义所在的地址。
+Linker = Callable[[str, str], Optional[str]]
+
+
+@lru_cache(maxsize=None)
+def _spans(text: str) -> list[range]:
+    """每个顶层定义占哪几行（从 0 数起），不含它前面的注释。"""
+    bare = re.sub(rf'extern "C" {{|{COMMENT}|{STRING}',
+                  lambda m: re.sub(r"[^\n\\]", " ", m[0]), text)
+    spans: list[range] = []
+    body: list[str] = []
+    for number, line in enumerate(map(str.strip, bare.split("\n")), 1):
+        if not body and line in ("", "\\"):
+            continue
+        body.append(line)
+        code = "".join(body)
+        if (not line.endswith("\\") if code.startswith("#") else
+                code.count("{") <= code.count("}")
+                and line.endswith((";", "}"))):
+            spans.append(range(number - len(body), number))
+            body = []
+    return spans
+
+
+def definition_at(text: str, line: int) -> str:
+    span = next((s for s in _spans(text) if line - 1 in s),
+                range(line - 1, line))
+    return "\n".join(text.split("\n")[span.start:span.stop])
+
+
+def highlight(code: str, link: Linker) -> str:
+    """上色后的 HTML。标签不跨行，所以结果可以按行切开。"""
+    def render(token: re.Match[str]) -> str:
+        text, kind = escape(token[0]), token.lastgroup
+        if text in KEYWORDS:
+            kind = "keyword"
+        if kind == "name":
+            url = link(text, code[max(0, token.start() - 60):token.start()])
+            return f'<a href="{url}">{text}</a>' if url else text
+        if kind is None:
+            return text
+        return "\n".join(f'<span class="{kind}">{line}</span>'
+                         for line in text.split("\n"))
+
+    return TOKEN.sub(render, code)

@@ -1,0 +1,61 @@
+"""图：由 .dot 生成 SVG，检查两者是否一致，把 SVG 放进页面。
+
+不同版本的 graphviz 画出的 SVG 不一样，所以不比较图，而是在 SVG 里记下源文件的散列值。
+"""
+import re
+import subprocess
+from hashlib import sha256
+from pathlib import Path
+
+from . import csource, faults
+from .manuscript import read_text
+
+
+def sources() -> list[Path]:
+    return sorted(Path("diagrams").glob("*.dot"))
+
+
+def stamp(source: Path) -> str:
+    digest = sha256(read_text(source).encode()).hexdigest()
+    return f"<!-- source sha256 {digest} -->\n"
+
+
+def is_fresh(source: Path) -> bool:
+    svg = source.with_suffix(".svg")
+    return svg.exists() and stamp(source) in read_text(svg)
+
+
+def draw(source: Path) -> str:
+    done = subprocess.run(["dot", "-Tsvg"], input=read_text(source),
+                          capture_output=True, text=True, errors="replace")
+    if done.returncode != 0 or "<svg" not in done.stdout:
+        faults.report(source, f"dot 画不出这张图：{done.stderr.strip()}")
+        return ""
+    return done.stdout
+
+
+def update() -> None:
+    for source in sources():
+        if not is_fresh(source) and (svg := draw(source)):
+            source.with_suffix(".svg").write_text(svg + stamp(source), "utf-8")
+            print(f"已生成 {source.with_suffix('.svg')}")
+
+
+def check() -> None:
+    for source in sources():
+        if draw(source) and not is_fresh(source):
+            faults.report(source, "它的 SVG 不存在或已过期；运行 make diagrams")
+
+
+def inline(path: Path, link: csource.Linker) -> str:
+    """dot 画的 SVG 直接嵌进页面：文字用书的字体，整行是一个名字的还能点。"""
+    def label(text: re.Match[str]) -> str:
+        url = link(text[1], "") if "_" in text[1] else None
+        return f'<a href="{url}">{text[0]}</a>' if url else text[0]
+
+    svg = "<svg" + read_text(path).partition("<svg")[2]
+    svg = re.sub(r'<!--.*?-->|<title>.*?</title>|(?<=<g) id="[^"]*"', "", svg,
+                 flags=re.S)
+    svg = re.sub(rf"<text[^>]*>({csource.NAME})(?:\(\))?</text>", label, svg)
+    return re.sub(r'<svg width="(\d+)pt" height="\d+pt"',
+                  r'<svg style="--width:\1px"', svg)

@@ -1,0 +1,36 @@
+"""运行 Doxygen，取出它生成的页面正文。"""
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from . import faults
+from .manuscript import read_text
+
+
+def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
+    """在 folder 里处理 inputs（文件名 → 内容）。警告记在 origins 里的原文件名下。"""
+    for name, text in inputs.items():
+        (folder / "src" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "src" / name).write_text(text, "utf-8")
+    shutil.copy("doc/Doxyfile", folder)
+    shutil.copy("doc/theme/layout.xml", folder)
+    done = subprocess.run(["doxygen"], cwd=folder, capture_output=True,
+                          text=True, errors="replace")
+    if done.returncode != 0:
+        sys.exit(f"Doxygen 运行失败：\n{done.stderr}")
+
+    prefix = f"{folder.resolve()}/src/"
+    log = read_text(folder / "warnings.txt").replace(prefix, "")
+    for warning in re.findall(r"^\S.*(?:\n[ \t].*)*", log, re.M):
+        name, _, rest = warning.partition(":")
+        line, _, message = rest.partition(":")
+        if "is not documented" in message:
+            message = f"缺少文档注释（{message.strip()}）"
+        faults.report(f"{origins.get(name, name)}:{line}", message.strip())
+
+
+def contents(page: Path) -> str:
+    return (read_text(page).partition('<div class="contents">')[2]
+            .rpartition("</div><!-- contents -->")[0])

@@ -1,0 +1,118 @@
+"""名字指的是哪个定义：在代码里，在正文的反引号里。"""
+import re
+from html import escape
+from pathlib import Path
+from typing import Optional
+
+from . import csource, faults, snippets
+from .csource import KEYWORDS, NAME
+from .manuscript import Document, read_text
+from .stage import Stage, Symbol
+
+EXTERNAL = Path("doc/external-names.txt")
+FILE = re.compile(r"[\w./-]+\.[ch]", re.A)
+# foo、foo(…)、struct foo、a.b、a->b
+REFERENCE = re.compile(rf"(?:(?:struct|enum|union) |[&*])?"
+                       rf"({NAME}(?:(?:\.|->){NAME})*)(\(.*\))?;?")
+EXPRESSION = re.compile(r"(?!make |\./|\$).*(->|[(;*]| [-+<>=!&|]=?[=&|]? )")
+OURS = re.compile(r"\b(?:uv|UV|QUEUE)_\w+(?![\w*])", re.A)
+
+
+def find(stage: Stage, name: str, before: str = "",
+         files: tuple[str, ...] = ()) -> list[Symbol]:
+    """name 可能指的定义，最可能的在前。before 是它前面的代码，files 是眼下在讲的文件。"""
+    found = stage.symbols.get(name, [])
+    if access := re.search(rf"({NAME})?(\.|->)$", before):
+        types = stage.types.get(access[1], set())
+        types = types | {re.sub("_t$", "_s", t) for t in types}
+        fields = [s for s in found if s.is_field]
+        return [s for s in fields if s.owner in types] or fields
+    is_tag = before.endswith(("struct ", "union ", "enum "))
+    return sorted(found, key=lambda s: (
+        s.file.startswith("demo") and s.file not in files, s.is_field,
+        (s.kind in ("struct", "union", "enum")) != is_tag,
+        s.file not in files))
+
+
+def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
+    """给 file 里的一段代码加链接。宁可不加，也不指错。"""
+    local = set(re.findall(rf"(?<=[\w*]) ({NAME})(?:[,;)\[]| =)", re.sub(
+        r"\b(return|else|struct|enum) ", "", code))) & stage.parameters
+
+    def link(name: str, before: str) -> Optional[str]:
+        found = find(stage, name, before, (file,))
+        if before.endswith((".", "->")):
+            return found[0].url if len(found) == 1 else None
+        return next((s.url for s in found
+                     if not s.is_field and name not in local
+                     and (s.file == file or not s.is_private)), None)
+    return link
+
+
+class Scope:
+    """一篇文稿里认得的名字。"""
+
+    def __init__(self, document: Document, stages: dict[str, Stage]) -> None:
+        self.stages = stages
+        self.stage = stages[document.stage]
+        # 本阶段没有的名字，先往后找，再往前找，都从近的找起。
+        self.nearby = sorted(stages.values(), key=lambda s: (
+            s.number < self.stage.number, abs(s.number - self.stage.number)))
+        self.files = tuple(s.file for fence in document.fences
+                           for s in snippets.quoted(document, fence, stages))
+        self.external = set(re.sub("#.*", "", read_text(EXTERNAL)).split())
+        code = "\n".join(line for fence in document.fences for line in fence.lines)
+        self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
+
+    def url_of(self, name: str, before: str = "") -> Optional[str]:
+        is_member = before.endswith((".", "->"))
+        for stage in self.nearby:
+            found = find(stage, name, before, self.files)
+            if stage is not self.stage and name in self.local | self.external:
+                found = [s for s in found if not s.is_field
+                         and not s.is_private and s.name != "main"]
+            if found and found[0].is_field:
+                is_unclear = len(found) > 1 or (
+                    name in stage.parameters and not is_member)
+                return None if is_unclear else found[0].url
+            if found:
+                return found[0].url
+        return None
+
+    def file_url(self, name: str) -> Optional[str]:
+        folder, _, rest = name.removeprefix("stages/").partition("/")
+        stages = self.nearby
+        if folder in self.stages:
+            stages, name = [self.stages[folder]], rest
+        return next((s.source_url(name) for s in stages if name in s.files),
+                    None)
+
+    def span(self, text: str, where: str) -> str:
+        """一对反引号变成的 HTML。看着像名字却不认得的，报告出来。"""
+        html, names = escape(text), []
+        if url := self.file_url(text.strip("<>")):
+            html = f'<a href="{url}">{html}</a>'
+        elif text in self.external and not re.fullmatch(NAME, text):
+            pass
+        elif "." in text and self._is_in_repository(text):
+            pass
+        elif FILE.fullmatch(text):
+            names = [text]
+        elif (match := REFERENCE.fullmatch(text)) or EXPRESSION.match(text):
+            html = csource.highlight(text, self.url_of)
+            names = re.findall(NAME, match[1]) if match else []
+            names += OURS.findall(text)
+        for name in names:
+            if not self._knows(name):
+                faults.report(where, f"不认识 {name}（在 `{text}` 里）。如果没"
+                              f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}")
+        return f"<code>{html}</code>"
+
+    def _knows(self, name: str) -> bool:
+        return (name in self.local or name in self.external
+                or any(name in stage.symbols for stage in self.nearby))
+
+    @staticmethod
+    def _is_in_repository(text: str) -> bool:
+        return bool(re.fullmatch(r"\w[\w./-]{,99}", text, re.A)) and (
+            Path(text).exists())

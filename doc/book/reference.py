@@ -1,0 +1,135 @@
+"""每个阶段的源码页：Doxygen 生成的说明和源码，加上文件清单和这一阶段的改动。"""
+import re
+from difflib import SequenceMatcher
+from html import escape
+from typing import Iterator, Optional
+
+from . import csource, doxygen, names
+from .backlinks import Backlinks
+from .site import Page
+from .stage import Stage, Symbol
+
+MEMBER = re.compile(
+    r'<a id="(\w+)" name="\1"></a>\s*<h2 class="memtitle">.*?</h2>\s*'
+    r'<div class="memitem">\s*<div class="memproto">(.*?)</div>'
+    r'(<div class="memdoc">.*?)(?=<p class="definition">|</div>\s*</div>)',
+    re.S)
+# 成员一览表和页内目录重复；只留下结构体的，因为它们的说明在别的页面上。
+SUMMARY = re.compile(r'<table class="memberdecls">'
+                     r"(?:(?!nested-classes).)*?</table>", re.S)
+# Doxygen 的中文译文里夹着的半角标点。
+WORDING = [(r'(?<=class="definition">)在文件 (.*?) 中?行?定义\.',
+            lambda m: f"定义在 {m[1]}{' 行' if '第' in m[1] else ''}。"),
+           (r'(?<=class="reference">)被这些函数引用 (.*?)\.</p>',
+            lambda m: "用到它的有 " + re.sub(r"\s*,\s*(以及 )?", "、", m[1])
+            + "。</p>"),
+           (r'<a href="[^"]*">(浏览|更多)[^<]*</a>', lambda m: "")]
+
+
+def highlight(stage: Stage, file: str, code: str) -> str:
+    return csource.highlight(code, names.code_linker(stage, file, code))
+
+
+def definition(stage: Stage, symbol: Symbol) -> str:
+    html = highlight(stage, symbol.file, stage.code_of(symbol))
+    return f'<figure class="code"><pre>{html}</pre></figure>'
+
+
+def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
+    """给每个定义配上完整的代码，和回到正文的链接。"""
+    def member(match: re.Match[str]) -> str:
+        anchor, prototype, description = match.groups()
+        symbol = stage.by_url[f"/{stage.name}/{name}.html#{anchor}"]
+        code = (f'<div class="memproto">{prototype}</div>' if symbol.is_field
+                else definition(stage, symbol))
+        return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
+                f'<div class="memitem">{backlinks.html(symbol)}'
+                f"{description}{code}")
+
+    html = doxygen.contents(stage.folder / f"html/{name}.html")
+    html = MEMBER.sub(member, SUMMARY.sub("", html))
+    for pattern, better in WORDING:
+        html = re.sub(pattern, better, html)
+    return html
+
+
+def doxygen_pages(stage: Stage, backlinks: Backlinks) -> Iterator[Page]:
+    for name, file in stage.files.items():
+        about = f"/{stage.name}/{file.page}.html"
+        source = stage.source_url(name)
+        views = (f'<p class="views">{file.path}　<a href="{about}">说明</a>'
+                 f'　<a href="{source}">完整源码</a></p>')
+        for url, page in (about, file.page), (source, f"{file.page}_source"):
+            yield Page(url, name, views + doxygen_page(stage, page, backlinks),
+                       str(file.path), "reference")
+    for url, symbol in stage.by_url.items():
+        page = url.rpartition("/")[2].removesuffix(".html")
+        if "#" not in url and (stage.folder / f"html/{page}.html").exists():
+            html = doxygen_page(stage, page, backlinks).replace(
+                '<p class="definition">',
+                definition(stage, symbol) + '<p class="definition">', 1)
+            yield Page(url, f"{symbol.kind} {symbol.name}",
+                       backlinks.html(symbol) + html,
+                       str(stage.files[symbol.file].path), "reference")
+
+
+def groups(stage: Stage, before: Optional[Stage]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {"新增": [], "替换": [], "沿用": []}
+    for name, file in stage.files.items():
+        old = before.files.get(name) if before else None
+        found["新增" if not old else
+              "沿用" if old.path == file.path else "替换"].append(name)
+    return found
+
+
+def source_list(stage: Stage, before: Optional[Stage]) -> Page:
+    html = ""
+    for group, files in groups(stage, before).items():
+        rows = "".join(
+            f'<tr><td><a href="{stage.source_url(name)}"><code>{name}</code>'
+            f"</a></td><td>{escape(stage.files[name].brief)}</td></tr>"
+            for name in files)
+        if rows:
+            html += (f'<h2 id="{group}" class="section">{group}的文件</h2>'
+                     f'<table class="files">{rows}</table>')
+    return Page(f"/{stage.name}/sources.html", f"第 {stage.number} 阶段的源码",
+                html, stage.name, "reference")
+
+
+def file_diff(stage: Stage, before: Optional[Stage], name: str) -> str:
+    def lines(side: Optional[Stage]) -> tuple[list[str], list[str]]:
+        if not side or name not in side.files:
+            return [], []
+        text = side.files[name].text.rstrip("\n")
+        return text.split("\n"), highlight(side, name, text).split("\n")
+
+    def rows(tag: str, html: list[str]) -> str:
+        return "".join(f'<{tag} class="row">{row}</{tag}>' for row in html)
+
+    (old, old_html), (new, new_html) = lines(before), lines(stage)
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    return rows("span", ["……"]).join(
+        "".join(rows("span", new_html[c:d]) if change == "equal" else
+                rows("del", old_html[a:b]) + rows("ins", new_html[c:d])
+                for change, a, b, c, d in hunk)
+        for hunk in matcher.get_grouped_opcodes(4))
+
+
+def diff(stage: Stage, before: Optional[Stage]) -> Page:
+    html = (f"<p>和 <code>make stage-{stage.number} diff</code> 一样，"
+            "这里不含演示。</p>")
+    for group in "替换", "新增":
+        for name in groups(stage, before)[group]:
+            if not name.startswith("demo"):
+                html += (f'<h2 id="{name}" class="section">{name}（{group}）'
+                         f'</h2><figure class="code diff {group}"><pre>'
+                         f"{file_diff(stage, before, name)}</pre></figure>")
+    return Page(f"/{stage.name}/diff.html", f"第 {stage.number} 阶段的改动",
+                html, stage.name, "reference")
+
+
+def pages(stages: list[Stage], backlinks: Backlinks) -> Iterator[Page]:
+    for before, stage in zip([None, *stages], stages):
+        yield source_list(stage, before)
+        yield diff(stage, before)
+        yield from doxygen_pages(stage, backlinks)

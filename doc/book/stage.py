@@ -1,0 +1,135 @@
+"""一个阶段：它由哪些文件叠成，Doxygen 在其中找到了哪些定义。"""
+import re
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from os import cpu_count
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from . import csource, doxygen, faults
+from .manuscript import read_text, stage_folders
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    kind: str  # Doxygen 的分类：function、define、struct、variable……
+    stage: str
+    file: str
+    line: int
+    url: str
+    owner: str = ""  # 字段所在的结构体，或枚举常量所在的枚举
+    is_private: bool = False  # 只在自己的 .c 文件里可见
+
+    @property
+    def is_field(self) -> bool:
+        return self.kind == "variable" and bool(self.owner)
+
+
+@dataclass
+class File:
+    path: Path
+    text: str
+    page: str = ""  # Doxygen 给它的页面起的名字，不含 .html
+    brief: str = ""
+
+
+def words(element: Element, path: str) -> str:
+    return "".join(text for found in element.findall(path)
+                   for text in found.itertext()).strip()
+
+
+class Stage:
+    def __init__(self, layers: list[Path], scratch: Path) -> None:
+        self.name = layers[-1].name
+        self.number = int(self.name[:2])
+        self.folder = scratch / self.name
+        paths = {str(path.relative_to(layer)): path for layer in layers
+                 for path in [*layer.glob("*.[ch]"), *layer.glob("uv/*.h")]}
+        self.files = {name: File(path, read_text(path))
+                      for name, path in sorted(paths.items())}
+        self.symbols: dict[str, list[Symbol]] = defaultdict(list)
+        # 函数在头文件的页面上也有一条，所以几个地址可以是同一个定义。
+        self.by_url: dict[str, Symbol] = {}
+        self.parameters: set[str] = set()
+        # 叫这个名字的变量、字段和参数，用过哪些类型。
+        self.types: dict[str, set[str]] = defaultdict(set)
+
+        doxygen.run(self.folder, {n: f.text for n, f in self.files.items()},
+                    paths)
+        index = ElementTree.parse(self.folder / "xml/index.xml")
+        for entry in index.findall("compound"):
+            if entry.get("kind") in ("file", "struct", "union"):
+                xml = self.folder / f"xml/{entry.get('refid')}.xml"
+                self._read_compound(ElementTree.parse(xml).getroot()[0])
+
+    def source_url(self, name: str) -> str:
+        return f"/{self.name}/{self.files[name].page}_source.html"
+
+    def code_of(self, symbol: Symbol) -> str:
+        return csource.definition_at(self.files[symbol.file].text, symbol.line)
+
+    def _read_compound(self, compound: Element) -> None:
+        owner = ""
+        if compound.get("kind") == "file":
+            file = self.files[compound.findall("location")[0].attrib["file"]]
+            file.page = compound.attrib["id"]
+            file.brief = words(compound, "briefdescription")
+            if not file.brief:  # 这时 Doxygen 会悄悄跳过整个文件。
+                faults.report(f"{file.path}:1", "缺少 @file 和 @brief 注释")
+        else:
+            owner = words(compound, "compoundname")
+            self._add(compound, owner, "")
+        for member in compound.iter("memberdef"):
+            self._read_member(member, owner)
+
+    def _read_member(self, member: Element, owner: str) -> None:
+        name = words(member, "name")
+        symbol = self._add(member, name, owner)
+        for value in member.findall("enumvalue"):
+            self._add_constant(value, symbol)
+        self.types[name].update(re.findall(r"\w+", words(member, "type")))
+        for parameter in member.findall("param"):
+            name = words(parameter, "declname") or words(parameter, "defname")
+            self.parameters.add(name)
+            self.types[name].update(
+                re.findall(r"\w+", words(parameter, "type")))
+
+    def _url(self, element: Element) -> str:
+        page = element.attrib["id"]
+        if element.tag == "compounddef":
+            return f"/{self.name}/{page}.html"
+        return f"/{self.name}/" + ".html#".join(page.rsplit("_1", 1))
+
+    def _add_constant(self, value: Element, enum: Symbol) -> None:
+        name = words(value, "name")
+        is_documented = words(value, "briefdescription") or words(value, "detaileddescription")
+        # 由宏展开得到的常量没处写注释，也没有自己的锚点，就指向整个枚举。
+        if not is_documented and name in re.findall(r"\w+", self.code_of(enum)):
+            faults.report(f"{self.files[enum.file].path}:{enum.line}", f"缺少文档注释（{name}）")
+        self.symbols[name].append(replace(enum, name=name, kind="enumvalue", owner=enum.name,
+                                          url=self._url(value) if is_documented else enum.url))
+
+    def _add(self, element: Element, name: str, owner: str) -> Symbol:
+        where = element.findall("location")[0].attrib
+        file = where.get("bodyfile", where["file"])
+        is_private = file.endswith(".c") and not owner and (
+            element.get("static") == "yes"
+            or element.get("kind") not in ("function", "variable"))
+        symbol = Symbol(name, element.attrib["kind"], self.name, file,
+                        int(where.get("bodystart", where["line"])),
+                        self._url(element), owner, is_private)
+        self.by_url[symbol.url] = symbol
+        if file == where["file"]:
+            self.symbols[name].append(symbol)
+        return symbol
+
+
+def load(scratch: Path) -> dict[str, Stage]:
+    folders = stage_folders()
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        stages = pool.map(lambda n: Stage(folders[:n + 1], scratch),
+                          range(len(folders)))
+        return {stage.name: stage for stage in stages}

@@ -1,0 +1,88 @@
+"""运行文稿里 output: 和 sample: 注释给出的命令，核对（check）或改写（update）它们的输出。
+
+命令在仓库的一份副本里运行，所以 make exercise 这样的命令碰不到你的 work/。
+"""
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from book import faults, manuscript
+from book.manuscript import Document, Fence
+
+SKIP = "……"
+TIMEOUT_SECONDS = 600
+
+
+def copy_repository(copy: Path) -> None:
+    def generated(folder: str, _: list[str]) -> list[str]:
+        return ["build", "work", ".git", ".cache"] if folder == "." else []
+
+    shutil.copytree(".", copy, ignore=generated, dirs_exist_ok=True)
+
+
+def run(command: str, folder: Path) -> tuple[int, list[str]]:
+    """像读者在终端里敲的那样运行：不继承外层 make 的变量，标准错误混在输出里。"""
+    inherited = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PAGES", "UV_THREADPOOL_SIZE")
+    environment = {name: value for name, value in os.environ.items() if name not in inherited}
+    with subprocess.Popen(["bash", "-o", "pipefail", "-c", command], cwd=folder,
+                          env={**environment, "LC_ALL": "C.UTF-8", "LANGUAGE": ""},
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace",
+                          start_new_session=True) as process:
+        try:
+            text = process.communicate(timeout=TIMEOUT_SECONDS)[0]
+        except (subprocess.TimeoutExpired, KeyboardInterrupt):
+            os.killpg(process.pid, signal.SIGKILL)
+            sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
+    # make 报告失败时带着规则的行号；它和书无关，却随着每次修改而变。
+    text = re.sub(r"^make(\[\d+\])?: \*\*\* \[.*\n", "", text, flags=re.M)
+    return process.returncode, [line.rstrip() for line in text.strip("\n").split("\n")]
+
+
+def matches(shown: list[str], actual: list[str]) -> bool:
+    pattern = "".join(r"(?:.*\n)*?" if line.strip() == SKIP else re.escape(line) + "\n"
+                      for line in shown)
+    return re.fullmatch(pattern, "\n".join(actual) + "\n") is not None
+
+
+def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
+    """内容不对的代码块，以及命令实际的输出。"""
+    found = []
+    for fence in document.fences:
+        if fence.kind not in ("output", "sample"):
+            continue
+        status, actual = run(fence.argument, folder)
+        if status != 0:
+            faults.report(document.at(fence.number), "\n    ".join(
+                [f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]))
+        elif not any(fence.lines) or fence.kind == "output" and not matches(fence.lines, actual):
+            found.append((fence, actual))
+    return found
+
+
+def main(mode: str, *chosen: str) -> None:
+    documents = manuscript.load(list(chosen))
+    faults.exit_if_any()
+    with TemporaryDirectory() as copy:
+        copy_repository(Path(copy))
+        for document in documents:
+            shutil.rmtree(Path(copy, "work"), ignore_errors=True)  # 每篇都从没做过练习开始。
+            changes = outdated(document, Path(copy))
+            if mode == "update":
+                document.rewrite(changes)
+                continue
+            for fence, actual in changes:
+                faults.report(document.at(fence.number), "\n    ".join(
+                    [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]))
+    faults.exit_if_any()
+    count = sum(fence.kind in ("output", "sample") for d in documents for fence in d.fences)
+    print(f"运行了 {count} 条命令，书里的输出和实际一致。")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,13 @@
+# 对书的检查。BOOK_PYTHON 和 BOOK_PAGES 在 doc/verbs.mk 里。
+
+.PHONY: outputs check-outputs
+
+## [stage-N] outputs [PAGES=...]: 用真实的运行结果填写文稿里空着或过期的输出
+outputs:
+	@$(call need,python3)
+	@$(BOOK_PYTHON) tests/book/outputs.py update $(BOOK_PAGES)
+
+## [stage-N] check-outputs: 运行书里的命令，核对它们的输出
+check-outputs:
+	@$(call need,python3)
+	@$(BOOK_PYTHON) tests/book/outputs.py check $(BOOK_PAGES)
