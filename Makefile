@@ -39,7 +39,7 @@ setup:
 # setup 不管写在哪里，都最先完成。
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
-include stages/verbs.mk $(wildcard tests/verbs.mk tests/*/verbs.mk doc/verbs.mk)
+include stages/verbs.mk stages/install.mk $(wildcard tests/verbs.mk tests/*/verbs.mk doc/verbs.mk)
 
 ## clean: 删除 build/ 里生成的一切
 clean:

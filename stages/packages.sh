@@ -4,7 +4,7 @@
 #   packages.sh check 软件包…   缺了就说明怎么安装，并以失败退出
 set -eu
 
-ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3'
+ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3 libuv1-dev pkg-config'
 
 # CC 和 CPPFLAGS 可以由几个词组成，所以不加引号。
 # shellcheck disable=SC2086
@@ -17,6 +17,7 @@ is_present() {
     gcc) compiler=${CC:-cc} && command -v "${compiler%% *}" ;;
     libc6-dev) has_header pthread.h ;;
     libcmocka-dev) has_header cmocka.h ;;
+    libuv1-dev) pkg-config --exists libuv 2>/dev/null ;;
     graphviz) command -v dot ;;
     *) command -v "$1" ;;
   esac >/dev/null
