@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <spies.h>
@@ -30,11 +31,14 @@ static bool should_fail(struct spy* spy) {
 }
 
 /* 链接器的 --wrap 把对 name 的调用转给 __wrap_name，真正的函数改叫 __real_name。 */
-#define SPY(type, name, failure, parameters, arguments) \
+#define WRAP(type, name, parameters) \
   struct spy spy_##name; \
   type __real_##name parameters; \
   type __wrap_##name parameters; \
-  type __wrap_##name parameters { \
+  type __wrap_##name parameters
+
+#define SPY(type, name, failure, parameters, arguments) \
+  WRAP(type, name, parameters) { \
     return should_fail(&spy_##name) ? (failure) : __real_##name arguments; \
   }
 
@@ -56,9 +60,42 @@ SPY(int, pipe2, -1, (int* fds, int flags), (fds, flags))
 SPY(int, epoll_create1, -1, (int flags), (flags))
 SPY(int, epoll_ctl, -1, (int epoll, int op, int fd, struct epoll_event* event),
     (epoll, op, fd, event))
-SPY(int, epoll_wait, -1,
-    (int epoll, struct epoll_event* events, int count, int timeout),
-    (epoll, events, count, timeout))
 SPY(ssize_t, write, -1, (int fd, const void* data, size_t size),
     (fd, data, size))
 SPY(int, sched_yield, -1, (void), ())
+
+/* ---- 假时钟 ---- */
+
+static _Thread_local bool clock_is_fake;
+static _Thread_local uint64_t fake_now;
+
+void use_fake_clock(uint64_t now) {
+  clock_is_fake = true;
+  fake_now = now;
+}
+
+void advance_clock(uint64_t milliseconds) {
+  fake_now += milliseconds;
+}
+
+WRAP(int, clock_gettime, (clockid_t clock, struct timespec* now)) {
+  if (should_fail(&spy_clock_gettime))
+    return -1;
+  if (!clock_is_fake)
+    return __real_clock_gettime(clock, now);
+  now->tv_sec = (time_t)(fake_now / 1000);
+  now->tv_nsec = (long)(fake_now % 1000 * 1000000);
+  return 0;
+}
+
+WRAP(int, epoll_wait,
+     (int epoll, struct epoll_event* events, int count, int timeout)) {
+  if (should_fail(&spy_epoll_wait))
+    return -1;
+  if (!clock_is_fake || timeout < 0)
+    return __real_epoll_wait(epoll, events, count, timeout);
+  int ready = __real_epoll_wait(epoll, events, count, 0);
+  if (ready == 0)
+    advance_clock((uint64_t)timeout);
+  return ready;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 struct spy {
   atomic_int calls;     /* 至今被调用的次数 */
@@ -21,6 +22,7 @@ extern struct spy spy_pipe2;
 extern struct spy spy_epoll_create1;
 extern struct spy spy_epoll_ctl;
 extern struct spy spy_epoll_wait;
+extern struct spy spy_clock_gettime;
 extern struct spy spy_write;
 extern struct spy spy_sched_yield;
 
@@ -29,3 +31,8 @@ void fail_after(struct spy* spy, int successes, int error);
 
 /* 至今分配内存的次数。 */
 int allocations(void);
+
+/* 把当前线程的时钟换成假的，读数是 now 毫秒。它只在两种时候往前走：调用
+ * advance_clock；epoll_wait 该睡的时候不睡，直接把钟拨到超时。 */
+void use_fake_clock(uint64_t now);
+void advance_clock(uint64_t milliseconds);
