@@ -15,7 +15,7 @@ BOOK = Path("build/doc/html")
 def build(scratch: Path) -> None:
     documents = manuscript.load([])
     stages = stage.load(scratch)
-    faults.exit_if_any()
+    faults.exit_if_any()  # 缺少注释的定义没有页面，后面的步骤无从做起。
     diagrams.check()
     for document in documents:
         snippets.check(document, stages)

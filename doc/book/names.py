@@ -65,12 +65,14 @@ class Scope:
         self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
 
     def url_of(self, name: str, before: str = "") -> Optional[str]:
+        """正文里的名字该链接到哪里。分不清是哪个字段时，就不链接。"""
         is_member = before.endswith((".", "->"))
+        # 这样的名字在别的阶段也有定义，多半只是碰巧同名，除非那是公开的。
+        is_common = name in self.local or name in self.external
         for stage in self.nearby:
             found = find(stage, name, before, self.files)
-            if stage is not self.stage and name in self.local | self.external:
-                found = [s for s in found if not s.is_field
-                         and not s.is_private and s.name != "main"]
+            if stage is not self.stage and is_common and not is_member:
+                found = [s for s in found if not (s.is_field or s.is_private or name == "main")]
             if found and found[0].is_field:
                 is_unclear = len(found) > 1 or (
                     name in stage.parameters and not is_member)
@@ -92,9 +94,7 @@ class Scope:
         html, names = escape(text), []
         if url := self.file_url(text.strip("<>")):
             html = f'<a href="{url}">{html}</a>'
-        elif text in self.external and not re.fullmatch(NAME, text):
-            pass
-        elif "." in text and self._is_in_repository(text):
+        elif "." in text and (text in self.external or self._is_in_repository(text)):
             pass
         elif FILE.fullmatch(text):
             names = [text]

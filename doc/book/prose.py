@@ -133,7 +133,7 @@ class Chapter:
         html = (csource.highlight(code, names.code_linker(stage, file, code))
                 if fence.language == "c" else escape(code))
         caption = caption and f"<figcaption>{caption}</figcaption>"
-        return (f'<figure class="code {fence.kind}">{caption}'
+        return (f'<figure class="code {fence.kind} {escape(fence.language)}">{caption}'
                 f"<pre>{html}</pre></figure>")
 
     def _figure(self, caption: str, target: str) -> str:

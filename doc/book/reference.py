@@ -17,9 +17,9 @@ MEMBER = re.compile(
 # 成员一览表和页内目录重复；只留下结构体的，因为它们的说明在别的页面上。
 SUMMARY = re.compile(r'<table class="memberdecls">'
                      r"(?:(?!nested-classes).)*?</table>", re.S)
-# Doxygen 的中文译文里夹着的半角标点。
-WORDING = [(r'(?<=class="definition">)在文件 (.*?) 中?行?定义\.',
-            lambda m: f"定义在 {m[1]}{' 行' if '第' in m[1] else ''}。"),
+# Doxygen 自带的中文：改掉半角标点，去掉和页框重复的链接。
+WORDING = [(r'<p class="definition">在文件 (.*?) ([行中])定义\.</p>',
+            lambda m: f'<p class="definition">定义在 {m[1]} 行。</p>' if m[2] == "行" else ""),
            (r'(?<=class="reference">)被这些函数引用 (.*?)\.</p>',
             lambda m: "用到它的有 " + re.sub(r"\s*,\s*(以及 )?", "、", m[1])
             + "。</p>"),
@@ -40,8 +40,12 @@ def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
     def member(match: re.Match[str]) -> str:
         anchor, prototype, description = match.groups()
         symbol = stage.by_url[f"/{stage.name}/{name}.html#{anchor}"]
-        code = (f'<div class="memproto">{prototype}</div>' if symbol.is_field
-                else definition(stage, symbol))
+        code = definition(stage, symbol)
+        if symbol.is_field:
+            code = f'<div class="memproto">{prototype.replace(symbol.owner + "::", "")}</div>'
+        elif last := re.search(r"\\\n.*/\*\*< (.*) \*/$", stage.code_of(symbol)):
+            # 宏里最后一个字段的注释，Doxygen 会把它接到宏自己的说明后面。
+            description = description.replace(last[1], "")
         return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
                 f'<div class="memitem">{backlinks.html(symbol)}'
                 f"{description}{code}")

@@ -41,6 +41,12 @@ def words(element: Element, path: str) -> str:
                    for text in found.itertext()).strip()
 
 
+def location(element: Element) -> dict[str, str]:
+    """路径里有中文时，Doxygen 1.9.4 给出的是绝对路径，所以自己去掉前缀。"""
+    return {key: value.rpartition("/src/")[2]
+            for key, value in element.findall("location")[0].attrib.items()}
+
+
 class Stage:
     def __init__(self, layers: list[Path], scratch: Path) -> None:
         self.name = layers[-1].name
@@ -74,7 +80,7 @@ class Stage:
     def _read_compound(self, compound: Element) -> None:
         owner = ""
         if compound.get("kind") == "file":
-            file = self.files[compound.findall("location")[0].attrib["file"]]
+            file = self.files[location(compound)["file"]]
             file.page = compound.attrib["id"]
             file.brief = words(compound, "briefdescription")
             if not file.brief:  # 这时 Doxygen 会悄悄跳过整个文件。
@@ -113,7 +119,7 @@ class Stage:
                                           url=self._url(value) if is_documented else enum.url))
 
     def _add(self, element: Element, name: str, owner: str) -> Symbol:
-        where = element.findall("location")[0].attrib
+        where = location(element)
         file = where.get("bodyfile", where["file"])
         is_private = file.endswith(".c") and not owner and (
             element.get("static") == "yes"

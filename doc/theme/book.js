@@ -2,8 +2,6 @@
 "use strict";
 {
   const root = document.documentElement;
-  const systemIsDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = localStorage.getItem("uvpool-theme") ?? (systemIsDark ? "dark" : "light");
   document.getElementById("theme").onclick = () => {
     root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
     localStorage.setItem("uvpool-theme", root.dataset.theme);

@@ -37,7 +37,7 @@
       .map((s) => ({ ...s, score: 100 * count(s.title, whole) + count(s.text, whole) }))
       .sort((a, b) => b.score - a.score)
       .slice(0, 30)
-      .map((s) => ({ ...s, where: s.page, detail: excerpt(s.text, count(s.text, whole) ? whole : words[0]) }));
+      .map((s) => ({ ...s, where: s.page === s.title ? "" : s.page, detail: excerpt(s.text, count(s.text, whole) ? whole : words[0]) }));
   }
 
   // 一个名字在许多阶段里都有：取正在读的这个阶段的，没有就取最新的。

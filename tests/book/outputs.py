@@ -65,6 +65,20 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
     return found
 
 
+def check_goals(document: Document) -> None:
+    """正文里顺口提到的 make 命令不便运行（有的要人回答，有的要装软件），只核对它们存在。"""
+    rules = "".join(map(manuscript.read_text, [Path("Makefile"), *Path().glob("*/verbs.mk"),
+                                               *Path().glob("tests/*/verbs.mk")]))
+    known = {"stage-N", *" ".join(re.findall(r"^\.PHONY:(.*)", rules, re.M)).split()}
+    for folder in manuscript.stage_folders():
+        known |= {f"stage-{folder.name[:2]}", f"stage-{int(folder.name[:2])}"}
+    for number, line in enumerate(document.lines, 1):
+        for words in re.findall(r"(?:^\s*|`|\$ )make((?: [\w-]+(?![^\s`]))+)", line, re.A):
+            for goal in words.split():
+                if goal[0].isalpha() and goal not in known:
+                    faults.report(document.at(number), f"make 没有 {goal} 这条命令")
+
+
 def main(mode: str, *chosen: str) -> None:
     documents = manuscript.load(list(chosen))
     faults.exit_if_any()
@@ -76,6 +90,7 @@ def main(mode: str, *chosen: str) -> None:
             if mode == "update":
                 document.rewrite(changes)
                 continue
+            check_goals(document)
             for fence, actual in changes:
                 faults.report(document.at(fence.number), "\n    ".join(
                     [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]))

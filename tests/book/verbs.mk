@@ -1,6 +1,6 @@
 # 对书的检查。BOOK_PYTHON 和 BOOK_PAGES 在 doc/verbs.mk 里。
 
-.PHONY: outputs check-outputs
+.PHONY: outputs check-outputs check-book
 
 ## [stage-N] outputs [PAGES=...]: 用真实的运行结果填写文稿里空着或过期的输出
 outputs:
@@ -11,3 +11,9 @@ outputs:
 check-outputs:
 	@$(call need,python3)
 	@$(BOOK_PYTHON) tests/book/outputs.py check $(BOOK_PAGES)
+
+# 还需要 chromium-driver、python3-selenium 和 fonts-noto-cjk。apt 装的 selenium 只有系统的 Python 找得到。
+## check-book: 检查书的构建工具，再在 Chromium 里把书用一遍
+check-book: doc
+	@MAKEFLAGS= $(BOOK_PYTHON) tests/book/mistakes.py
+	@/usr/bin/python3 -B tests/book/browser.py
