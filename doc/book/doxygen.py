@@ -26,8 +26,6 @@ def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
     for warning in re.findall(r"^\S.*(?:\n[ \t].*)*", log, re.M):
         name, _, rest = warning.partition(":")
         line, _, message = rest.partition(":")
-        if "is not documented" in message:
-            message = f"缺少文档注释（{message.strip()}）"
         faults.report(f"{origins.get(name, name)}:{line}", message.strip())
 
 

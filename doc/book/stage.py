@@ -41,6 +41,10 @@ def words(element: Element, path: str) -> str:
                    for text in found.itertext()).strip()
 
 
+def is_documented(element: Element) -> bool:
+    return bool(words(element, "briefdescription") or words(element, "detaileddescription"))
+
+
 def location(element: Element) -> dict[str, str]:
     """路径里有中文时，Doxygen 1.9.4 给出的是绝对路径，所以自己去掉前缀。"""
     return {key: value.rpartition("/src/")[2]
@@ -111,12 +115,18 @@ class Stage:
 
     def _add_constant(self, value: Element, enum: Symbol) -> None:
         name = words(value, "name")
-        is_documented = words(value, "briefdescription") or words(value, "detaileddescription")
         # 由宏展开得到的常量没处写注释，也没有自己的锚点，就指向整个枚举。
-        if not is_documented and name in re.findall(r"\w+", self.code_of(enum)):
-            faults.report(f"{self.files[enum.file].path}:{enum.line}", f"缺少文档注释（{name}）")
-        self.symbols[name].append(replace(enum, name=name, kind="enumvalue", owner=enum.name,
-                                          url=self._url(value) if is_documented else enum.url))
+        constant = replace(enum, name=name, kind="enumvalue", owner=enum.name,
+                           url=self._url(value) if is_documented(value) else enum.url)
+        self.symbols[name].append(constant)
+        if name in re.findall(r"\w+", self.code_of(enum)):
+            self._require_comment(value, constant)
+
+    def _require_comment(self, element: Element, symbol: Symbol) -> None:
+        has_name = re.fullmatch(csource.NAME, symbol.name)
+        if has_name and not is_documented(element):
+            faults.report(f"{self.files[symbol.file].path}:{symbol.line}",
+                          f"{symbol.name} 缺少文档注释")
 
     def _add(self, element: Element, name: str, owner: str) -> Symbol:
         where = location(element)
@@ -130,6 +140,7 @@ class Stage:
         self.by_url[symbol.url] = symbol
         if file == where["file"]:
             self.symbols[name].append(symbol)
+            self._require_comment(element, symbol)
         return symbol
 
 

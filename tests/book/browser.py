@@ -70,11 +70,11 @@ def location() -> str:
 
 
 def one(selector: str) -> WebElement:
-    return browser.find_element(By.CSS_SELECTOR, selector)
+    return every(selector)[0]
 
 
 def every(selector: str) -> list[WebElement]:
-    return browser.find_elements(By.CSS_SELECTOR, selector)
+    return list(browser.find_elements(By.CSS_SELECTOR, selector))
 
 
 def search(query: str) -> list[WebElement]:

@@ -101,10 +101,12 @@ class SmallBook(unittest.TestCase):
         self.assertIn("n + 3", self.read(CHAPTER))
 
     def test_bad_snippet_comments(self) -> None:
-        for comment in "snippet: gone.c f", "snippet: count.c gone", "snipet: count.c count_up":
+        for comment in "snippet: gone.c f", "snippet: count.c gone":
             self.append(CHAPTER, f"\n<!-- {comment} -->\n```c\nint x;\n```")
+        self.fails("doc", "没有文件 gone.c", "没有定义 gone")
+        self.append(CHAPTER, "\n<!-- snipet: count.c count_up -->\n```c\n```")
         self.append(CHAPTER, "\n<!-- snippet: count.c count_up -->\n\n正文")
-        self.fails("doc", "没有文件 gone.c", "没有定义 gone", "不认识 snipet", "缺少代码块")
+        self.fails("doc", "不认识 snipet", "缺少代码块")
 
     def test_unclosed_fence(self) -> None:
         self.append(CHAPTER, "\n```c\nint x;")
@@ -131,7 +133,7 @@ class SmallBook(unittest.TestCase):
                             "struct bare_struct {\n  int x; /**< 有 */\n};")
         self.append("stages/02-two/bare.c", "int x;")
         self.fails("doc", "bare.c:1: 缺少 @file", *(
-            rf"{SOURCE}:\d+: 缺少文档注释.*{name}" for name in
+            rf"{SOURCE}:\d+: {name} 缺少文档注释" for name in
             ("bare_function", "BARE_MACRO", "bare_field", "BARE_CONSTANT", "bare_struct")))
 
     def test_chapter_without_a_diagram(self) -> None:
