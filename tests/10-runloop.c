@@ -1,5 +1,6 @@
-/* 第 10 阶段的承诺：堆、定时器、uv_stop 和 uv_walk。 */
+/* 第 10 阶段的承诺：堆、定时器、uv_stop 和 uv_walk、运行循环、迁移。 */
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include <request.h>
 #include <runner.h>
 #include <spies.h>
+#include <uv/client.h>
 
 /* ---- 堆 ---- */
 
@@ -519,4 +521,562 @@ TEST(walk_in_close, "关闭回调里的 uv_walk 看不到自己，看得到还�
   uv_close((uv_handle_t*)&a, NULL);
   uv_close((uv_handle_t*)&b, walk_on_close);
   assert_story("a@0 c@0");
+}
+
+/* ---- 运行循环 ---- */
+
+static uvx_runloop_t runloops[3];
+static uvx_runloop_t *const here = &runloops[0], *const there = &runloops[1];
+static uv_sem_t arrived, gate;
+
+static void start_runloops(void) {
+  assert_ok(uv_sem_init(&arrived, 0));
+  assert_ok(uv_sem_init(&gate, 0));
+  for (int i = 0; i < COUNT(runloops); i++)
+    assert_ok(uvx_runloop_start(&runloops[i]));
+}
+
+static void stop_runloops(void) {
+  for (int i = 0; i < COUNT(runloops); i++)
+    uvx_runloop_stop(&runloops[i]);
+  for (int i = 0; i < COUNT(runloops); i++)
+    assert_ok(uvx_runloop_join(&runloops[i]));
+  for (int i = 0; i < COUNT(runloops); i++)
+    uvx_runloop_destroy(&runloops[i]);
+}
+
+#define assert_on(runloop) \
+  assert_true(pthread_equal(pthread_self(), (runloop)->thread))
+
+static void stop_at_gate(uvx_message_t* message) {
+  (void)message;
+  uv_sem_post(&arrived);
+  uv_sem_wait(&gate);
+}
+
+/* 占住循环线程，直到 gate 放行。 */
+static void hold(uvx_runloop_t* runloop) {
+  static uvx_message_t message;
+  assert_ok(uvx_post(runloop, &message, stop_at_gate));
+  uv_sem_wait(&arrived);
+}
+
+static void spell(uvx_message_t* message) {
+  size_t used = strlen(story);
+  assert_on(here);
+  snprintf(story + used, sizeof(story) - used, "%s", (char*)message->data);
+}
+
+static uvx_message_t mail[] = {
+    {.data = "a"}, {.data = "b"}, {.data = "c"}, {.data = "d"}};
+
+TEST(post_order, "消息在循环线程里按次序执行，投到开头的插队；不分配内存") {
+  start_runloops();
+  hold(here);
+  int before = allocations();
+  assert_ok(uvx_post_front(here, &mail[0], spell));
+  assert_ok(uvx_post(here, &mail[1], spell));
+  assert_ok(uvx_post_front(here, &mail[2], spell));
+  assert_int_equal(uvx_post(here, &mail[3], NULL), UV_EINVAL);
+  assert_ok(uvx_post(here, &mail[3], spell));
+  assert_int_equal(allocations(), before);
+  uv_sem_post(&gate);
+  stop_runloops();
+  assert_string_equal(story, "cabd");
+}
+
+static void cut_in_and_stop(uvx_message_t* message) {
+  spell(message);
+  assert_ok(uvx_post_front(here, &mail[2], spell));
+  uvx_runloop_stop(here);
+  uv_stop(&here->loop);
+  uv_sem_post(&arrived);
+}
+
+TEST(post_front_in_batch, "插队也能插到正在执行的这一批前面，被挤掉的不会丢") {
+  start_runloops();
+  hold(here);
+  assert_ok(uvx_post(here, &mail[0], cut_in_and_stop));
+  assert_ok(uvx_post(here, &mail[1], spell));
+  uv_sem_post(&gate);
+  uv_sem_wait(&arrived);
+  stop_runloops();
+  assert_string_equal(story, "acb");
+}
+
+TEST(stop_drains, "开始停止后拒绝新消息，已经接受的都执行") {
+  start_runloops();
+  hold(here);
+  assert_ok(uvx_post(here, &mail[0], spell));
+  uvx_runloop_stop(here);
+  assert_int_equal(uvx_post(here, &mail[1], spell), UV_ESHUTDOWN);
+  assert_int_equal(uvx_post_front(here, &mail[1], spell), UV_ESHUTDOWN);
+  uv_sem_post(&gate);
+  assert_ok(uvx_runloop_join(here));
+  assert_string_equal(story, "a");
+
+  uvx_runloop_stop(here);
+  assert_int_equal(uvx_post(here, &mail[1], spell), UV_ESHUTDOWN);
+}
+
+static void announce(uv_timer_t* timer) {
+  (void)timer;
+  uv_sem_post(&arrived);
+}
+
+static void post_again(uvx_message_t* message) {
+  uvx_post(here, message, post_again);
+}
+
+static void start_timer_and_flood(uvx_message_t* message) {
+  assert_ok(uv_timer_init(&here->loop, &a));
+  assert_ok(uv_timer_start(&a, announce, 0, 0));
+  post_again(message);
+}
+
+TEST(flood_spares_timers, "不停给自己投递的消息，饿不死定时器，也挡不住停止") {
+  start_runloops();
+  assert_ok(uvx_post(here, &mail[0], start_timer_and_flood));
+  uv_sem_wait(&arrived);
+  stop_runloops();
+  assert_true(uv_is_closing((uv_handle_t*)&a));
+}
+
+static void leave_things_behind(uvx_message_t* message) {
+  assert_ok(queue(&here->loop, message->data));
+  assert_ok(uv_timer_init(&here->loop, &a));
+  assert_ok(uv_timer_start(&a, announce, UINT64_MAX, 0));
+  uv_unref((uv_handle_t*)&a);
+}
+
+TEST(stop_waits, "停止时等在途的请求，关掉不值得等的句柄，不留下描述符") {
+  static struct request request;
+  uvx_message_t message = {.data = &request};
+  int before = count_descriptors();
+
+  start_runloops();
+  assert_ok(uvx_post(here, &message, leave_things_behind));
+  stop_runloops();
+  assert_int_equal(request.callbacks, 1);
+  assert_int_equal(count_descriptors(), before);
+}
+
+TEST_EACH(start_fails, 0, 1, "运行循环启动失败，返回原因，不留下描述符") {
+  int before = count_descriptors();
+  int error = n == 0 ? EMFILE : EAGAIN;
+
+  fail_after(n == 0 ? &spy_epoll_create1 : &spy_pthread_create, 0, error);
+  assert_int_equal(uvx_runloop_start(here), -error);
+  assert_int_equal(count_descriptors(), before);
+}
+
+static struct poster {
+  uv_thread_t thread;
+  uvx_message_t messages[5000];
+  int accepted, executed;
+} posters[3];
+
+static void check_sequence(uvx_message_t* message) {
+  struct poster* poster = message->data;
+  assert_ptr_equal(message, &poster->messages[poster->executed++]);
+  if (poster->executed == COUNT(poster->messages) / 2)
+    uvx_runloop_stop(here);
+}
+
+static void post_until_refused(void* arg) {
+  struct poster* poster = arg;
+  for (int i = 0; i < COUNT(poster->messages); i++) {
+    poster->messages[i].data = poster;
+    if (uvx_post(here, &poster->messages[i], check_sequence) != 0)
+      return;
+    poster->accepted++;
+    if (i % 64 == 0)
+      sched_yield();
+  }
+}
+
+TEST_EACH(post_races_stop, 1, 5, "投递和停止赛跑，接受的消息都按序执行一次") {
+  start_runloops();
+  for (struct poster* p = posters; p < posters + COUNT(posters); p++)
+    assert_ok(uv_thread_create(&p->thread, post_until_refused, p));
+  for (struct poster* p = posters; p < posters + COUNT(posters); p++)
+    assert_ok(uv_thread_join(&p->thread));
+  stop_runloops();
+  for (struct poster* p = posters; p < posters + COUNT(posters); p++)
+    assert_int_equal(p->executed, p->accepted);
+}
+
+/* ---- 客户 ---- */
+
+static const uint64_t NEVER = UINT64_MAX;
+static uvx_client_t client;
+static struct job holder;
+static int runs;
+
+/* 一种回调的经历。 */
+static struct outcome {
+  int calls, status;
+  uvx_runloop_t* where;
+} done, moved;
+
+static void record(struct outcome* outcome, int status) {
+  assert_on(client.home);
+  *outcome = (struct outcome){outcome->calls + 1, status, client.home};
+}
+
+static void count_run(uvx_client_t* self) {
+  (void)self;
+  runs++;
+}
+
+static void run_at_gate(uvx_client_t* self) {
+  count_run(self);
+  holder.task.run(&holder.task);
+}
+
+static void on_done(uvx_client_t* self, int status) {
+  (void)self;
+  record(&done, status);
+  uv_sem_post(&arrived);
+}
+
+static void on_moved(uvx_client_t* self, int status) {
+  (void)self;
+  assert_int_equal(done.calls, 0);
+  record(&moved, status);
+  uv_sem_post(&arrived);
+}
+
+#define assert_once(outcome, place, expected) \
+  do { \
+    assert_int_equal((outcome).calls, 1); \
+    assert_ptr_equal((outcome).where, place); \
+    assert_int_equal((outcome).status, expected); \
+  } while (0)
+
+struct errand {
+  uvx_message_t message;
+  void (*step)(void);
+  uv_sem_t finished;
+};
+
+static void run_errand(uvx_message_t* message) {
+  struct errand* errand = (struct errand*)message;
+  errand->step();
+  uv_sem_post(&errand->finished);
+}
+
+/* 在 runloop 的线程里执行 step，等它做完。 */
+static void run_on(uvx_runloop_t* runloop, void (*step)(void)) {
+  struct errand errand = {.step = step};
+
+  assert_ok(uv_sem_init(&errand.finished, 0));
+  assert_ok(uvx_post(runloop, &errand.message, run_errand));
+  uv_sem_wait(&errand.finished);
+  uv_sem_destroy(&errand.finished);
+}
+
+static void init_client(void) {
+  uvx_client_init(here, &client);
+}
+
+/* 只用一个工作线程。blocked 为真就占住它，此后的调用都停在排队中。 */
+static void set_up_client(bool blocked) {
+  set_pool_size(1);
+  if (blocked)
+    occupy(&holder, 1);
+  start_runloops();
+  run_on(here, init_client);
+}
+
+static void await_callbacks(int count) {
+  while (count-- > 0)
+    uv_sem_wait(&arrived);
+}
+
+static void call_patiently(void) {
+  assert_ok(uvx_client_call(&client, count_run, on_done, NEVER));
+}
+
+static void call_hastily(void) {
+  assert_ok(uvx_client_call(&client, count_run, on_done, 1));
+}
+
+static void call_and_overrun(void) {
+  gated(&holder);
+  assert_ok(uvx_client_call(&client, run_at_gate, on_done, 0));
+  await_start(&holder);
+}
+
+static void migrate(void) {
+  assert_ok(uvx_client_migrate(&client, there, on_moved));
+}
+
+static void do_nothing(void) {
+}
+
+TEST(call_in_time, "期限之内的调用照常完成，定时器随之停下") {
+  set_up_client(false);
+  run_on(here, call_patiently);
+  stop_runloops();
+  assert_once(done, here, 0);
+  assert_int_equal(runs, 1);
+}
+
+TEST(call_times_out, "到了期限还在排队的调用不再执行，得到 UV_ETIMEDOUT") {
+  set_up_client(true);
+  run_on(here, call_hastily);
+  stop_runloops();
+  assert_once(done, here, UV_ETIMEDOUT);
+  release(&holder);
+  await_earlier_requests();
+  assert_int_equal(runs, 0);
+}
+
+TEST(call_overruns, "已经开始的调用不受期限影响，做完才回调") {
+  set_up_client(false);
+  run_on(here, call_and_overrun);
+  run_on(here, do_nothing); /* 又转了一轮，定时器已经到期。 */
+  assert_int_equal(done.calls, 0);
+  release(&holder);
+  stop_runloops();
+  assert_once(done, here, 0);
+}
+
+static void misuse(void) {
+  assert_int_equal(uvx_client_call(&client, NULL, on_done, 1), UV_EINVAL);
+  assert_int_equal(uvx_client_call(&client, count_run, NULL, 1), UV_EINVAL);
+  assert_int_equal(uvx_client_migrate(&client, NULL, on_moved), UV_EINVAL);
+  assert_int_equal(uvx_client_migrate(&client, there, NULL), UV_EINVAL);
+  call_patiently();
+  assert_int_equal(uvx_client_call(&client, count_run, on_done, 1), UV_EBUSY);
+  assert_int_equal(uvx_client_close(&client, NULL), UV_EBUSY);
+  migrate();
+  assert_int_equal(uvx_client_migrate(&client, here, on_moved), UV_EBUSY);
+}
+
+static void close_and_misuse(void) {
+  assert_ok(uvx_client_close(&client, NULL));
+  assert_int_equal(uvx_client_close(&client, NULL), UV_EBUSY);
+  assert_int_equal(uvx_client_call(&client, count_run, on_done, 1), UV_EBUSY);
+  assert_int_equal(uvx_client_migrate(&client, here, on_moved), UV_EBUSY);
+}
+
+TEST(client_bad_calls, "参数不对、时机不对的操作被拒绝，不影响进行中的调用") {
+  set_up_client(false);
+  run_on(here, misuse);
+  await_callbacks(2);
+  run_on(there, close_and_misuse);
+  stop_runloops();
+  assert_once(done, there, 0);
+  assert_int_equal(runs, 1);
+}
+
+static void call_without_pool(void) {
+  fail_after(&spy_pthread_create, 0, EAGAIN);
+  assert_int_equal(uvx_client_call(&client, count_run, on_done, 1), UV_EAGAIN);
+  assert_ok(uvx_client_close(&client, NULL));
+}
+
+TEST(call_refused, "线程池不接受的调用当场返回错误，没有回调") {
+  set_up_client(false);
+  run_on(here, call_without_pool);
+  stop_runloops();
+  assert_int_equal(done.calls, 0);
+}
+
+static void assert_not_arrived(void) {
+  assert_int_equal(moved.calls, 0);
+}
+
+static void refuse_timers(uv_handle_t* handle, void* arg) {
+  (void)arg;
+  assert_int_not_equal(handle->type, UV_TIMER);
+}
+
+static void migrate_and_watch(void) {
+  migrate();
+  run_on(there, assert_not_arrived);
+}
+
+static void look_for_timers(void) {
+  uv_walk(&here->loop, refuse_timers, NULL);
+}
+
+TEST(migrate_waits_for_close, "旧家把定时器关闭完毕，新家才接手") {
+  set_up_client(false);
+  run_on(here, migrate_and_watch);
+  await_callbacks(1);
+  run_on(here, look_for_timers);
+  stop_runloops();
+  assert_once(moved, there, 0);
+}
+
+TEST(migrate_queued, "排队中的调用跟着迁移，不必等工作线程，只执行一次") {
+  set_up_client(true);
+  run_on(here, call_patiently);
+  run_on(here, migrate);
+  await_callbacks(1);
+  release(&holder);
+  stop_runloops();
+  assert_once(moved, there, 0);
+  assert_once(done, there, 0);
+  assert_int_equal(runs, 1);
+}
+
+TEST(migrate_running, "执行中的调用做完才迁移，结果在新家报告") {
+  set_up_client(false);
+  run_on(here, call_and_overrun);
+  run_on(here, migrate);
+  run_on(here, do_nothing);
+  run_on(there, assert_not_arrived);
+  release(&holder);
+  await_callbacks(2);
+  stop_runloops();
+  assert_once(done, there, 0);
+  assert_int_equal(runs, 1);
+}
+
+static uint64_t arrival;
+
+static void call_and_migrate_at_epoch(void) {
+  use_fake_clock(EPOCH);
+  assert_ok(uvx_client_call(&client, count_run, on_done, 100));
+  migrate();
+}
+
+static void set_arrival_time(void) {
+  use_fake_clock(EPOCH + arrival);
+}
+
+static void check_timeout_moment(void) {
+  assert_int_equal(uv_now(&there->loop), EPOCH + (arrival > 100 ? 130 : 100));
+}
+
+TEST_EACH(migrate_deadline, 0, 1, "期限跟着迁移，路上的时间也算在内") {
+  set_up_client(true);
+  arrival = n == 0 ? 70 : 130;
+  run_on(there, set_arrival_time);
+  run_on(here, call_and_migrate_at_epoch);
+  await_callbacks(2);
+  run_on(there, check_timeout_moment);
+  stop_runloops();
+  assert_once(done, there, UV_ETIMEDOUT);
+}
+
+TEST(migrate_refused, "目的地已经开始停止，客户留在旧家，调用不丢") {
+  set_up_client(true);
+  uvx_runloop_stop(there);
+  run_on(here, call_patiently);
+  run_on(here, migrate);
+  uvx_runloop_stop(here);
+  await_callbacks(1);
+  release(&holder);
+  stop_runloops();
+  assert_once(moved, here, UV_ESHUTDOWN);
+  assert_once(done, here, 0);
+}
+
+static void call_and_migrate(void) {
+  call_patiently();
+  migrate();
+}
+
+TEST(migrate_then_stop, "目的地接受之后才停止，仍然接手并做完调用") {
+  set_up_client(false);
+  hold(there);
+  run_on(here, call_and_migrate);
+  uvx_runloop_stop(here);
+  assert_ok(uvx_runloop_join(here));
+  uvx_runloop_stop(there);
+  uv_sem_post(&gate);
+  assert_ok(uvx_runloop_join(there));
+  assert_once(moved, there, 0);
+  assert_once(done, there, 0);
+}
+
+/* ---- 迁移风暴 ---- */
+
+enum { NOMADS = 24, CALLS_EACH = 300 };
+
+/* 一个随机调用、随机迁移的客户。计数器都不加锁：它同一时刻只该属于一个线程。 */
+struct nomad {
+  uvx_client_t client;
+  uvx_message_t birth;
+  unsigned seed;
+  int calls, successes, timeouts, runs, departures, arrivals;
+};
+
+static void wander(struct nomad* nomad);
+
+static void nomad_work(uvx_client_t* self) {
+  ((struct nomad*)self)->runs++;
+}
+
+static bool is_calling(const struct nomad* nomad) {
+  return nomad->calls > nomad->successes + nomad->timeouts;
+}
+
+static void nomad_done(uvx_client_t* self, int status) {
+  struct nomad* nomad = (struct nomad*)self;
+
+  assert_on(self->home);
+  assert_true(is_calling(nomad));
+  assert_true(status == 0 || status == UV_ETIMEDOUT);
+  ++*(status == 0 ? &nomad->successes : &nomad->timeouts);
+  assert_int_equal(nomad->runs, nomad->successes);
+  assert_int_equal(nomad->arrivals, nomad->departures);
+  wander(nomad);
+}
+
+static void nomad_moved(uvx_client_t* self, int status) {
+  struct nomad* nomad = (struct nomad*)self;
+
+  assert_on(self->home);
+  assert_true(status == 0 || status == UV_ESHUTDOWN);
+  assert_int_equal(++nomad->arrivals, nomad->departures);
+  wander(nomad);
+}
+
+static void nomad_closed(uvx_client_t* self, int status) {
+  assert_ok(status);
+  free(self);
+  uv_sem_post(&arrived);
+}
+
+static void wander(struct nomad* nomad) {
+  if (!is_calling(nomad) && nomad->calls == CALLS_EACH) {
+    assert_ok(uvx_client_close(&nomad->client, nomad_closed));
+    return;
+  }
+  if (!is_calling(nomad) && rand_r(&nomad->seed) % 8 != 0) {
+    uint64_t timeout = rand_r(&nomad->seed) % 2 == 0 ? 0 : NEVER;
+    assert_ok(uvx_client_call(&nomad->client, nomad_work, nomad_done, timeout));
+    if (++nomad->calls == CALLS_EACH * 3 / 4)
+      uvx_runloop_stop(there);
+  }
+  if (!is_calling(nomad) || rand_r(&nomad->seed) % 2 == 0) {
+    uvx_runloop_t* next = &runloops[rand_r(&nomad->seed) % COUNT(runloops)];
+    nomad->departures++;
+    assert_ok(uvx_client_migrate(&nomad->client, next, nomad_moved));
+  }
+}
+
+static void set_out(uvx_message_t* birth) {
+  struct nomad* nomad = birth->data;
+  uvx_client_init(here, &nomad->client);
+  wander(nomad);
+}
+
+TEST_EACH(migration_storm, 1, 2,
+          "客户在三个循环间乱搬，中途停掉一个，回调不丢也不重") {
+  set_pool_size(n);
+  start_runloops();
+  for (int i = 0; i < NOMADS; i++) {
+    struct nomad* nomad = malloc(sizeof(*nomad));
+    *nomad = (struct nomad){.birth.data = nomad, .seed = n * NOMADS + i};
+    assert_ok(uvx_post(here, &nomad->birth, set_out));
+  }
+  await_callbacks(NOMADS);
+  stop_runloops();
 }
