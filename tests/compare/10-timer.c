@@ -47,6 +47,32 @@ SAME(timer_again, "定在 50，间隔改成 70，再 again", "还剩 50，还剩
   say("还剩 %d", (int)uv_timer_get_due_in(timer));
 }
 
+static void say_async(uv_async_t* handle) {
+  (void)handle;
+  say("async");
+}
+
+DIFFERENT_BEFORE("1.45", timers_after_poll, "A 已到期，async 有通知，转一轮",
+                 "async，A", "A，async") {
+  uv_async_t async;
+  must(uv_async_init(LOOP, &async, say_async));
+  uv_async_send(&async);
+  start(timer, say_name, 0, 0);
+  uv_run(LOOP, UV_RUN_NOWAIT);
+}
+
+static void restart_now(uv_timer_t* handle) {
+  if (++callbacks < 3)
+    must(uv_timer_start(handle, restart_now, 0, 0));
+}
+
+DIFFERENT_BEFORE("1.48", zero_timeout, "回调里把自己定在 0 毫秒后，转一轮",
+                 "1 次回调", "3 次回调") {
+  start(timer, restart_now, 0, 0);
+  uv_run(LOOP, UV_RUN_NOWAIT);
+  say("%d 次回调", callbacks);
+}
+
 SAME(timer_errors, "没启动就 again；没有回调；已经关闭",
      "EINVAL，EINVAL，EINVAL") {
   must(uv_timer_init(LOOP, timer));

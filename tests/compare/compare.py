@@ -164,6 +164,7 @@ def select(cases: list[Case], names: list[str]) -> list[Case]:
 def main(built: Path, version: str, names: list[str]) -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.environ.pop("UV_THREADPOOL_SIZE", None)
+    os.environ["UV_USE_IO_URING"] = "0"  # 1.45 到 1.48 默认绕过线程池，还会多出一个内核线程。
     cases = select(list_cases(built, version), names)
     tally: Counter[str] = Counter()
     topic = ""
