@@ -133,7 +133,7 @@ TEST(grandchild, "子进程忙着的时候再 fork，三代进程互不影响") 
 }
 
 static void stop_first_writer(void) {
-  spy_write.before = NULL;
+  atomic_store(&spy_write.before, (void (*)(void))NULL);
   stop_at_gate();
 }
 

@@ -11,11 +11,14 @@ extern "C" {
 #include <uv/async.h>
 #include <uv/cancel.h>
 #include <uv/clock.h>
+#include <uv/dns.h>
 #include <uv/errors.h>
+#include <uv/fs.h>
 #include <uv/handle.h>
 #include <uv/loop.h>
 #include <uv/process.h>
 #include <uv/queue_work.h>
+#include <uv/random.h>
 #include <uv/thread.h>
 #include <uv/timer.h>
 

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
@@ -99,3 +100,14 @@ WRAP(int, epoll_wait,
     advance_clock((uint64_t)timeout);
   return ready;
 }
+SPY(int, fsync, -1, (int fd), (fd))
+SPY(int, getaddrinfo, errno,
+    (const char* host, const char* service, const struct addrinfo* hints,
+     struct addrinfo** found),
+    (host, service, hints, found))
+SPY(int, getnameinfo, errno,
+    (const struct sockaddr* address, socklen_t size, char* host,
+     socklen_t host_size, char* service, socklen_t service_size, int flags),
+    (address, size, host, host_size, service, service_size, flags))
+SPY(ssize_t, getrandom, -1, (void* buf, size_t size, unsigned flags),
+    (buf, size, flags))

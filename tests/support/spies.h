@@ -25,6 +25,10 @@ extern struct spy spy_epoll_wait;
 extern struct spy spy_clock_gettime;
 extern struct spy spy_write;
 extern struct spy spy_sched_yield;
+extern struct spy spy_fsync;
+extern struct spy spy_getaddrinfo;
+extern struct spy spy_getnameinfo;
+extern struct spy spy_getrandom;
 
 /* 再成功 successes 次，以后都以 error 失败。error 是 0 则恢复正常。 */
 void fail_after(struct spy* spy, int successes, int error);

@@ -1,0 +1,155 @@
+/**
+ * @file
+ * @brief 把文件请求变成普通的、会阻塞的系统调用。
+ *
+ * 这里不知道线程池和循环的存在，只碰手里的这一个请求，所以在哪个线程里执行都一样。做系统调用的静态函数都沿用它的约定：失败时返回 -1，原因在 errno 里。
+ */
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/sysmacros.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <fs_syscall.h>
+
+/** 两种类型的布局相同，不必逐个转换。 */
+static const struct iovec* as_iovec(const uv_buf_t* bufs) {
+  _Static_assert(sizeof(uv_buf_t) == sizeof(struct iovec) &&
+                     offsetof(uv_buf_t, len) == offsetof(struct iovec, iov_len),
+                 "uv_buf_t 要能当作 struct iovec 使用");
+  return (const struct iovec*)bufs;
+}
+
+/** 内核一次最多接受 IOV_MAX 段内存。 */
+static int at_most_iov_max(size_t count) {
+  return count < IOV_MAX ? (int)count : IOV_MAX;
+}
+
+/** 读一次。 */
+static ssize_t read_some(const struct uv__fs_args* args) {
+  const struct iovec* iov = as_iovec(args->bufs);
+  int count = at_most_iov_max(args->nbufs);
+
+  return args->offset < 0 ? readv(args->file, iov, count)
+                          : preadv(args->file, iov, count, args->offset);
+}
+
+/** 已经写出 written 个字节，接着把 bufs 写一次。 */
+static ssize_t write_some(const struct uv__fs_args* args, ssize_t written,
+                          const uv_buf_t* bufs, size_t nbufs) {
+  const struct iovec* iov = as_iovec(bufs);
+  int count = at_most_iov_max(nbufs);
+
+  return args->offset < 0
+             ? writev(args->file, iov, count)
+             : pwritev(args->file, iov, count, args->offset + written);
+}
+
+/** 一直写到写完或出错。一次系统调用可能停在任何地方，包括某一段的中间。 */
+static ssize_t write_all(const struct uv__fs_args* args) {
+  const uv_buf_t *buf = args->bufs, *end = buf + args->nbufs;
+  size_t skip = 0; /* buf 这一段里已经写出的字节数 */
+  ssize_t total = 0;
+
+  while (buf < end) {
+    ssize_t size =
+        skip == 0
+            ? write_some(args, total, buf, end - buf)
+            : write_some(args, total,
+                         &(uv_buf_t){buf->base + skip, buf->len - skip}, 1);
+    if (size < 0 && errno == EINTR)
+      continue;
+    if (size <= 0)
+      return total > 0 ? total : size;
+
+    total += size;
+    for (skip += size; buf < end && skip >= buf->len; buf++)
+      skip -= buf->len;
+  }
+  return total;
+}
+
+/** 换成公开的时刻类型。 */
+static uv_timespec_t to_timespec(struct statx_timestamp time) {
+  return (uv_timespec_t){time.tv_sec, time.tv_nsec};
+}
+
+/** 取属性，填进 statbuf。用 statx 是因为只有它给得出创建时刻。 */
+static int get_stat(uv_fs_t* req, int fd, const char* path, int flags) {
+  struct statx got;
+  if (statx(fd, path, flags, STATX_BASIC_STATS | STATX_BTIME, &got) != 0)
+    return -1;
+
+  req->statbuf = (uv_stat_t){
+      .st_dev = makedev(got.stx_dev_major, got.stx_dev_minor),
+      .st_mode = got.stx_mode,
+      .st_nlink = got.stx_nlink,
+      .st_uid = got.stx_uid,
+      .st_gid = got.stx_gid,
+      .st_rdev = makedev(got.stx_rdev_major, got.stx_rdev_minor),
+      .st_ino = got.stx_ino,
+      .st_size = got.stx_size,
+      .st_blksize = got.stx_blksize,
+      .st_blocks = got.stx_blocks,
+      .st_atim = to_timespec(got.stx_atime),
+      .st_mtim = to_timespec(got.stx_mtime),
+      .st_ctim = to_timespec(got.stx_ctime),
+      .st_birthtim = to_timespec(got.stx_btime),
+  };
+  req->ptr = &req->statbuf;
+  return 0;
+}
+
+/** 关闭描述符。被信号打断时它也已经关了，再关一次，关掉的可能是别的线程刚打开的文件。 */
+static int close_once(uv_file file) {
+  return close(file) == 0 || errno == EINTR || errno == EINPROGRESS ? 0 : -1;
+}
+
+/** 按操作的种类，做对应的系统调用。 */
+static ssize_t dispatch(uv_fs_t* req) {
+  const struct uv__fs_args* args = &req->args;
+
+  switch (req->fs_type) {
+    case UV_FS_OPEN:
+      return open(args->path, args->flags | O_CLOEXEC, args->mode);
+    case UV_FS_CLOSE:
+      return close_once(args->file);
+    case UV_FS_READ:
+      return read_some(args);
+    case UV_FS_WRITE:
+      return write_all(args);
+    case UV_FS_FSYNC:
+      return fsync(args->file);
+    case UV_FS_STAT:
+      return get_stat(req, AT_FDCWD, args->path, 0);
+    case UV_FS_FSTAT:
+      return get_stat(req, args->file, "", AT_EMPTY_PATH);
+    case UV_FS_UNLINK:
+      return unlink(args->path);
+    case UV_FS_RENAME:
+      return rename(args->path, args->new_path);
+    case UV_FS_MKDIR:
+      return mkdir(args->path, args->mode);
+    case UV_FS_RMDIR:
+      return rmdir(args->path);
+    case UV_FS_UNKNOWN:
+      break;
+  }
+  errno = ENOSYS;
+  return -1;
+}
+
+/**
+ * 执行请求，返回结果或错误码。被信号打断就重来，只有读例外：它可能永远等下去，要留一个打断它的办法。
+ * @context 工作线程，或者同步调用者的线程；不持锁。
+ */
+ssize_t uv__fs_syscall(uv_fs_t* req) {
+  bool may_retry = req->fs_type != UV_FS_READ;
+  ssize_t result;
+
+  do
+    result = dispatch(req);
+  while (result < 0 && errno == EINTR && may_retry);
+  return result < 0 ? -errno : result;
+}

@@ -1,0 +1,9 @@
+/**
+ * @file
+ * @brief 文件请求里会阻塞的那一步。
+ */
+#pragma once
+
+#include <uv.h>
+
+ssize_t uv__fs_syscall(uv_fs_t* req);
