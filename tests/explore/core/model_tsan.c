@@ -1,0 +1,150 @@
+/**
+ * @file
+ * @brief 接住编译器插进被测代码的调用。
+ *
+ * 加上 -fsanitize=thread，编译器就在每次读写、每个原子操作、每次进出函数的地方调用 __tsan_ 开头的函数。我们不链接 ThreadSanitizer，而是自己实现它们。
+ */
+#include <stdatomic.h>
+#include <string.h>
+
+#include <model.h>
+
+/** 不需要初始化。 */
+void model___tsan_init(void) {
+}
+
+/** 进入一个函数。 */
+void model___tsan_func_entry(const void* caller) {
+  self->frames[self->depth] = caller;
+  if (self->depth == MAX_FRAMES - 1)
+    fail("crash", NULL, 0, "函数调用嵌套得太深");
+  self->frames[++self->depth] = __builtin_return_address(0);
+}
+
+/** 离开一个函数。 */
+void model___tsan_func_exit(void) {
+  self->depth--;
+}
+
+/** 定义一种普通读写的入口。 */
+#define PLAIN(name, parameters, size, how) \
+  void model___tsan_##name parameters { \
+    ENTER(); \
+    model_count_access(); \
+    shadow_access(address, size, how); \
+  }
+
+/** 定义某个大小的所有普通读写。 */
+#define PLAIN_OF_SIZE(size) \
+  PLAIN(read##size, (void* address), size, READ) \
+  PLAIN(write##size, (void* address), size, WRITE) \
+  PLAIN(unaligned_read##size, (void* address), size, READ) \
+  PLAIN(unaligned_write##size, (void* address), size, WRITE)
+
+PLAIN_OF_SIZE(1)
+PLAIN_OF_SIZE(2)
+PLAIN_OF_SIZE(4)
+PLAIN_OF_SIZE(8)
+PLAIN_OF_SIZE(16)
+PLAIN(read_range, (void* address, size_t size), size, READ)
+PLAIN(write_range, (void* address, size_t size), size, WRITE)
+
+/** 这种内存序是否接收别人交出的东西。 */
+static bool acquires(int order) {
+  return order != memory_order_relaxed && order != memory_order_release;
+}
+
+/** 这种内存序是否交出自己做过的事。 */
+static bool releases(int order) {
+  return order >= memory_order_release;
+}
+
+/** 原子操作之前的调度点。 */
+static void before_atomic(const void* address, bool would_change) {
+  if (would_change)
+    model_step(STEP("atomic", address));
+  else
+    model_look("atomic", address);
+}
+
+/** 记下一次原子操作。读到的总是最新的值；内存序只决定它能不能给别的读写定下先后。 */
+static void record_atomic(const char* op, const void* address, size_t size,
+                          int order) {
+  struct cell* cell = shadow_of(address);
+  bool reads = strcmp(op, "store") != 0;
+  bool writes = strcmp(op, "load") != 0;
+
+  trace_watch(address, size);
+  trace(op, address, (long)size);
+  if (reads)
+    clock_join(acquires(order) ? &self->clock : &self->glimpsed,
+               &cell->released);
+  else
+    cell->released = (struct clock){{0}};
+  shadow_check(cell, writes ? ATOMIC | WRITE : ATOMIC);
+  if (writes && releases(order))
+    shadow_release(cell);
+  else if (writes)
+    clock_join(&cell->released, &self->fenced);
+}
+
+/** 栅栏：让它前后的 relaxed 操作也能定下先后。 */
+void model___tsan_atomic_thread_fence(int order) {
+  if (acquires(order))
+    clock_join(&self->clock, &self->glimpsed);
+  if (releases(order)) {
+    self->fenced = self->clock;
+    self->clock.of[self->id]++;
+  }
+}
+
+/** 定义一种会写的原子操作，result 是要写入的值。 */
+#define UPDATE(bits, name, op, result) \
+  uint##bits##_t model___tsan_atomic##bits##_##name( \
+      uint##bits##_t* at, uint##bits##_t value, int order) { \
+    ENTER(); \
+    before_atomic(at, (uint##bits##_t)(result) != *at); \
+    record_atomic(op, at, sizeof(*at), order); \
+    uint##bits##_t old = *at; \
+    *at = (uint##bits##_t)(result); \
+    return old; \
+  }
+
+/** 定义一种比较并交换：gcc 传来期望值的地址，clang 传来期望值本身。 */
+#define COMPARE(bits, name, parameter, expected, result) \
+  uint##bits##_t model___tsan_atomic##bits##_compare_exchange_##name( \
+      uint##bits##_t* at, uint##bits##_t parameter, uint##bits##_t value, \
+      int order, int failure_order) { \
+    ENTER(); \
+    before_atomic(at, *at == (expected)); \
+    bool matches = *at == (expected); \
+    record_atomic(matches ? "update" : "load", at, sizeof(*at), \
+                  matches ? order : failure_order); \
+    (expected) = *at; \
+    *at = matches ? value : *at; \
+    return result; \
+  }
+
+/** 定义某个宽度的所有原子操作。 */
+#define ATOMIC_OF_WIDTH(bits) \
+  uint##bits##_t model___tsan_atomic##bits##_load(uint##bits##_t* at, \
+                                                  int order) { \
+    ENTER(); \
+    before_atomic(at, false); \
+    record_atomic("load", at, sizeof(*at), order); \
+    return *at; \
+  } \
+  UPDATE(bits, store, "store", value) \
+  UPDATE(bits, exchange, "update", value) \
+  UPDATE(bits, fetch_add, "update", *at + value) \
+  UPDATE(bits, fetch_sub, "update", *at - value) \
+  UPDATE(bits, fetch_and, "update", value&* at) \
+  UPDATE(bits, fetch_or, "update", *at | value) \
+  UPDATE(bits, fetch_xor, "update", *at ^ value) \
+  COMPARE(bits, strong, *seen, *seen, matches) \
+  COMPARE(bits, weak, *seen, *seen, matches) \
+  COMPARE(bits, val, seen, seen, seen)
+
+ATOMIC_OF_WIDTH(8)
+ATOMIC_OF_WIDTH(32)
+ATOMIC_OF_WIDTH(64)

@@ -1,0 +1,145 @@
+"""把一次失败的执行讲成故事：一个线程一列，最后说哪里出了错。"""
+
+import unicodedata
+
+import captions
+from explorer import Event
+from recording import Recording, Step
+from snapshot import Snapshot
+
+MAX_ROWS = 32
+PLACE_WIDTH = 20
+COLUMN_WIDTH = 16
+
+
+def width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def pad(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
+
+
+def header(threads: list[str]) -> str:
+    return (" " * (5 + PLACE_WIDTH) + "".join(pad(name, COLUMN_WIDTH) for name in threads)).rstrip()
+
+
+def row(number: int, step: Step, thread_count: int) -> str:
+    """一行只有一个线程在动，所以它的话可以伸进右边的列。"""
+    lanes = ""
+    for thread in range(thread_count):
+        if thread == step.thread:
+            lanes = pad(lanes, thread * COLUMN_WIDTH)
+            lanes += f">>> {step.caption}" if step.op == "preempted" else step.caption
+        elif width(lanes) < thread * COLUMN_WIDTH or thread == 0:
+            lanes = pad(lanes, thread * COLUMN_WIDTH) + "|"
+    return f"{number:>3}  {pad(str(step.place) + ' ', PLACE_WIDTH)}{lanes}"
+
+
+def describe_state(state: Snapshot, threads: list[str], everything: bool = False) -> str:
+    """默认只说不空的队列、被拿着的锁和不是 0 的计数器。"""
+    parts = [f"{name} = {captions.listing(nodes)}" for name, nodes in state.queues.items()
+             if nodes or everything or name == "wq"]
+    parts += [f"{name} = {value}" for name, value in state.counters.items() if value or everything]
+    parts += [f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items()
+              if holder is not None]
+    return captions.spaced("，".join(parts))
+
+
+def without_repeats(steps: list[Step]) -> list[Step]:
+    """空转的线程会把同样几步重复许多遍，留下两遍就够了。"""
+    kept: list[Step] = []
+    keys: list[object] = []
+    for step in steps:
+        kept.append(step)
+        keys.append((step.thread, step.place, step.caption))
+        for n in range(1, min(len(keys) // 3, 12) + 1):
+            if keys[-n:] == keys[-2 * n:-n] == keys[-3 * n:-2 * n]:
+                del kept[-n:], keys[-n:]
+                break
+    return kept
+
+
+def first_shown(steps: list[Step]) -> int:
+    """故事太长就略去开头，但抢占总要留下。"""
+    preemptions = [i for i, step in enumerate(steps) if step.op == "preempted"]
+    start = min([len(steps) - MAX_ROWS] + [i - 3 for i in preemptions])
+    return start if start > 3 else 0
+
+
+def describe_wait(event: Event, recording: Recording) -> str:
+    names = recording.names
+    text = captions.waiting(event, names)
+    holder = recording.machine.holders.get(event.target)
+    if holder is not None:
+        text += "，它在" + ("自己" if holder == event.thread else names.threads[holder]) + "手里"
+    elif event.text == "wake" and event.thread not in recording.state.sleepers:
+        text = "已被唤醒，可是拿不到锁"
+    return f"  {names.threads[event.thread]}{text}（{names.place(event)}）"
+
+
+def describe_suspect(event: Event, recording: Recording, steps: list[Step]) -> str:
+    number, step = next((i, step) for i, step in reversed(list(enumerate(steps, 1)))
+                        if any(e is event for e in step.events) or i == 1)
+    held = [name for name, holder in step.state.locks.items() if holder == event.thread]
+    locks = "拿着 " + "、".join(held) if held else "没有拿锁"
+    return (f"  第 {number} 步，{recording.names.threads[event.thread]}{step.caption}"
+            f"（{step.place}）" + (f"，{locks}" if recording.failure == "race" else ""))
+
+
+def ending(recording: Recording, steps: list[Step]) -> list[str]:
+    """哪里出了错。"""
+    names, cause = recording.names, recording.events[-1]
+    who, where = names.threads[cause.thread], names.place(cause)
+    suspects = [describe_suspect(event, recording, steps) for event in recording.suspects]
+    match recording.failure:
+        case "deadlock":
+            return ["卡死了：每个线程都在等，没有谁还能往下走。",
+                    *(describe_wait(event, recording) for event in recording.positions())]
+        case "race":
+            return [f"数据竞争：两个线程都访问 {names.field(cause.target)}，其中有写，"
+                    "却没有任何同步给它们定下先后。", *suspects]
+        case "freed":
+            return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。", *suspects]
+        case "assert":
+            return [f"违背了承诺：“{names.fill(cause.text, cause.target)}”（{where}）。"]
+        case "crash":
+            return [f"崩溃：{who}在 {where} 附近{cause.text}。"]
+        case "misuse":
+            return [f"用法错误：{who}在 {where} {cause.text.replace('%s', names.field(cause.target))}。"]
+        case "spin":
+            return [f"空转：{who}在 {where.function} 里一圈圈地转，永远停不下来。"]
+        case "endless":
+            return [f"停不下来：走了 {cause.value} 步还没有结束。可能是活锁，也可能是场景太大。"]
+    return [f"没有结论：{who}在 {where} 用到了{cause.text}，探索器模拟不了。",
+            "  怎样让它认识新的函数，见 doc/explorer.md。"]
+
+
+def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
+    lines = ending(recording, steps)
+    lines[0] = "✗ " + lines[0]
+    if state := describe_state(recording.state, recording.names.threads):
+        lines.append(f"  此时 {state}。")
+    racy = dict.fromkeys(recording.names.field(address) for address in recording.schedule.racy)
+    if racy and not recording.suspects:
+        lines.append(f"  起因是数据竞争：对 {'、'.join(list(racy)[:3])}{' 等' * (len(racy) > 3)}的读写没有同步。")
+    return [captions.spaced(line) for line in lines]
+
+
+def introduction(recording: Recording) -> list[str]:
+    scenario = recording.schedule.scenario
+    pool = f"（{scenario.workers} 个工作线程）" if scenario.workers else ""
+    return [f"场景 {scenario.name}{pool}：{scenario.summary}。",
+            *([f"开场时，{recording.prologue}"] if recording.prologue else [])]
+
+
+def tell(recording: Recording, in_full: bool) -> str:
+    threads = recording.names.threads
+    steps = without_repeats([step for step in recording.steps if in_full or not step.is_routine])
+    start = 0 if in_full else first_shown(steps)
+    lines = [*introduction(recording), "", header(threads)]
+    if start:
+        lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到。"
+                     f"此时 {describe_state(steps[start - 1].state, threads)}）")
+    lines += [row(i, step, len(threads)) for i, step in enumerate(steps, 1) if i > start]
+    return "\n".join([*lines, "", *conclusion(recording, steps)])

@@ -1,0 +1,26 @@
+# 探索线程的交错。第 N 阶段要通过第 2 到 N 阶段的全部场景。
+
+.PHONY: explore step record
+
+threaded = $(or $(filter-out 01-%,$1),$(error 第 1 阶段还没有线程，没有交错可言；请从 stage-2 开始))
+explorer-dir = $(or $(OUT),build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)) $(if $(LAYER),layer)))
+
+# $(call run-explorer,命令,各阶段)。SCENARIO、PREEMPTIONS 等变量由 make 经环境传过去。
+define run-explorer
+@$(call need,gcc libc6-dev python3)
++@$(foreach s,$2,$(call build,tests/explore/build.mk,$s) OUT=$(call explorer-dir,$s) explorer &&) :
+@python3 -B tests/explore/report/commands.py $1 $(foreach s,$2,$s=$(call explorer-dir,$s)/explorer)
+endef
+
+## [stage-N] explore: 搜索线程的交错；可以加 SCENARIO=名字、PREEMPTIONS=次数
+## stage-N step [BUG=...]: 由你来当调度器，一步一步地走
+## stage-N record [BUG=...]: 把一次执行的每一步写成 JSON
+ifdef BUG
+explore step record:
+	$(call with-bug,$@)
+else
+explore:
+	$(call run-explorer,$@,$(call threaded,$(if $(LAYER)$(OUT),$(ONE),$(EACH))))
+step record:
+	$(call run-explorer,$@,$(call threaded,$(ONE)))
+endif
