@@ -20,7 +20,7 @@ def build(scratch: Path) -> None:
     for document in documents:
         snippets.check(document, stages)
 
-    # 别的生成物（数据、脚本）也在这里写进 site.folder。
+    # 构建时生成的数据都像 search-data.js 那样写进 site.folder，由 doc/theme/ 里的脚本加载。
     site = Site(scratch / "html", documents)
     text = prose.pages(stages, site, scratch / "prose")
     site.add(text)

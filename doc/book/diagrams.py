@@ -48,14 +48,14 @@ def check() -> None:
 
 
 def inline(path: Path, link: csource.Linker) -> str:
-    """dot 画的 SVG 直接嵌进页面：文字用书的字体，整行是一个名字的还能点。"""
-    def label(text: re.Match[str]) -> str:
-        url = link(text[1], "") if "_" in text[1] else None
-        return f'<a href="{url}">{text[0]}</a>' if url else text[0]
+    """dot 画的 SVG 直接嵌进页面：文字用书的字体，带下划线的名字还能点。"""
+    def label(name: re.Match[str]) -> str:
+        url = link(name[0], "") if "_" in name[0] else None
+        return f'<a href="{url}">{name[0]}</a>' if url else name[0]
 
     svg = "<svg" + read_text(path).partition("<svg")[2]
     svg = re.sub(r'<!--.*?-->|<title>.*?</title>|(?<=<g) id="[^"]*"', "", svg,
                  flags=re.S)
-    svg = re.sub(rf"<text[^>]*>({csource.NAME})(?:\(\))?</text>", label, svg)
+    svg = re.sub(rf"{csource.NAME}(?=[^<>]*</text>)", label, svg)
     return re.sub(r'<svg width="(\d+)pt" height="\d+pt"',
                   r'<svg style="--width:\1px"', svg)

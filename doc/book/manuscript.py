@@ -62,8 +62,7 @@ def read_text(path: Path) -> str:
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = read_text(path) if path != PREFACE or path.exists() else "# 前言"
-        self.lines = text.rstrip("\n").split("\n")
+        self.lines = read_text(path).rstrip("\n").split("\n")
         self.is_chapter = path.parts[0] == "stages"
         self.stage = (path.parent if self.is_chapter
                       else stage_folders()[-1]).name

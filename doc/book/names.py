@@ -49,6 +49,15 @@ def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
     return link
 
 
+def fields_in(stage: Stage, symbol: Symbol) -> list[Symbol]:
+    """一个定义的代码里声明或访问了哪些字段。"""
+    if symbol.stage != stage.name:
+        return []
+    uses = re.findall(rf"\b(?=({NAME}(?:\.|->))({NAME}))", stage.code_of(symbol))
+    return [*(s for s in stage.by_url.values() if s.owner == symbol.name),
+            *(s for before, name in uses for s in find(stage, name, before))]
+
+
 class Scope:
     """一篇文稿里认得的名字。"""
 
@@ -58,14 +67,15 @@ class Scope:
         # 本阶段没有的名字，先往后找，再往前找，都从近的找起。
         self.nearby = sorted(stages.values(), key=lambda s: (
             s.number < self.stage.number, abs(s.number - self.stage.number)))
-        self.files = tuple(s.file for fence in document.fences
-                           for s in snippets.quoted(document, fence, stages))
+        quoted = [s for fence in document.fences for s in snippets.quoted(document, fence, stages)]
+        self.files = tuple(symbol.file for symbol in quoted)
+        self.fields = {field for symbol in quoted for field in fields_in(self.stage, symbol)}
         self.external = set(re.sub("#.*", "", read_text(EXTERNAL)).split())
         code = "\n".join(line for fence in document.fences for line in fence.lines)
         self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
 
     def url_of(self, name: str, before: str = "") -> Optional[str]:
-        """正文里的名字该链接到哪里。分不清是哪个字段时，就不链接。"""
+        """正文里的名字该链接到哪里。同名的字段取本篇的片段里出现过的；还分不清，就不链接。"""
         is_member = before.endswith((".", "->"))
         # 这样的名字在别的阶段也有定义，多半只是碰巧同名，除非那是公开的。
         is_common = name in self.local or name in self.external
@@ -74,9 +84,10 @@ class Scope:
             if stage is not self.stage and is_common and not is_member:
                 found = [s for s in found if not (s.is_field or s.is_private or name == "main")]
             if found and found[0].is_field:
-                is_unclear = len(found) > 1 or (
-                    name in stage.parameters and not is_member)
-                return None if is_unclear else found[0].url
+                may_be_parameter = name in stage.parameters and not is_member
+                found = ([s for s in found if s in self.fields]
+                         or ([] if may_be_parameter else found))
+                return found[0].url if len(found) == 1 else None
             if found:
                 return found[0].url
         return None

@@ -76,6 +76,7 @@ class Chapter:
         indent = line.text.removesuffix(text)
         if image := re.fullmatch(r"!\[(.*)\]\((\S+)\)", text):
             return self._block(indent, self._figure(image[1], image[2]))
+        # 独占一行的注释原样留在页面里，脚本可以把它当作挂载点。
         if re.match(r"</?details|<summary>|<!--.*-->$", text):
             parts = re.split(r"(</?(?:details(?: open)?|summary)>)", text)
             parts[::2] = map(self._html, parts[::2])

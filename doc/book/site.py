@@ -94,6 +94,7 @@ class Site:
     def _chapters(self, page: Page) -> str:
         def entry(url: str, label: str) -> str:
             html = link(url, label, ' aria-current="page"' * (url == page.url))
+            html = re.sub("：(.*)(?=</a>)", r"<small>\1</small>", html)
             return re.sub(r">第 (\d+) 章\s*", r"><span>\1</span>", html)
 
         html = ""

@@ -120,18 +120,20 @@ class Reading(BookTest):
             self.assertEqual(every(f"[rel={direction}]"), [])
 
     def test_a_name_leads_to_its_own_stage_and_back(self) -> None:
-        for stage in "03-post", "05-slow-io":
+        for chapter in sorted(Path("stages").glob("0[1-7]-*/README.md")):
+            stage = chapter.parent.name
+            name = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter.read_text("utf-8"))[-1]
             visit(f"{stage}/index.html")
-            browser.find_element(By.XPATH, "//figure[contains(@class, 'snippet')]"
-                                           "//a[text()='uv__post']").click()
-            self.assertRegex(location(), f"^{stage}/post_8c.html#")
-            self.assertEqual("kind" in one(":target + * pre").text, stage == "05-slow-io")
+            browser.find_element(By.XPATH, f"//figure[contains(@class, 'snippet')]"
+                                           f"//a[text()='{name}']").click()
+            self.assertRegex(location(), f"^{stage}/")
+            self.assertEqual(one(":target").text, name)
             one(":target + * .definition a:last-child").click()
-            self.assertIn("uv__post(", one("div.line:has(:target)").text)
+            self.assertIn(name, one("div.line:has(:target)").text)
             browser.back()
             every(":target + * .backlink a")[-1].click()
             self.assertRegex(location(), f"^{stage}/index.html#")
-            self.assertIn("int uv__post(", section_text())
+            self.assertIn(name, section_text())
 
     def test_the_diff_colours_what_changed(self) -> None:
         visit("05-slow-io/index.html")
