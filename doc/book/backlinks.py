@@ -34,7 +34,7 @@ class Backlinks:
         for block in document.blocks[1:]:
             if isinstance(block, Fence):
                 for symbol in snippets.quoted(document, block, stages):
-                    self.quotes[self._key(symbol)].append(section)
+                    self._quote(symbol, section, stages[symbol.stage])
                 continue
             if isinstance(block, Heading):
                 section = Section(
@@ -44,19 +44,27 @@ class Backlinks:
             for name in re.findall(NAME, spans):
                 self.mentions[name].append(section)
 
+    def _quote(self, symbol: Symbol, section: Section, stage: Stage) -> None:
+        self.quotes[self._key(symbol)].append(section)
+        # 结构体每长一点就再引一次；一个字段只算在它第一次出现的那一节。
+        for field in stage.by_url.values():
+            if field.owner == symbol.name and not self.quotes[self._key(field)]:
+                self.quotes[self._key(field)].append(section)
+
     @staticmethod
     def _key(symbol: Symbol) -> tuple[str, str]:
         """公开的定义换了文件也还是它；私有的只在自己的文件里算数。"""
-        return (symbol.owner or symbol.name,
-                symbol.file if symbol.is_private else "")
+        return symbol.name, symbol.file if symbol.is_private else symbol.owner
 
     def html(self, symbol: Symbol) -> str:
         quotes = self.quotes[self._key(symbol)]
+        is_common_word = symbol.is_field and "_" not in symbol.name
+        mentions = [] if is_common_word else self.mentions[symbol.name]
         if symbol.file.startswith("demo."):  # 每个阶段的演示互不相干。
             sections = [s for s in quotes if s.stage == symbol.stage]
         else:
             sections = ([s for s in quotes if s.stage <= symbol.stage]
-                        or quotes[:1] or self.mentions[symbol.name][:1])
+                        or quotes[:1] or mentions[:1])
         links = "；".join(f'<a href="{s.url}">{escape(s.label)}</a>'
                          for s in dict.fromkeys(sections))
         return links and f'<p class="backlink">讲解：{links}</p>'

@@ -12,7 +12,7 @@ KEYWORDS = set("""
     case char const continue default do double else enum extern false float for
     goto if inline int long register restrict return short signed sizeof static
     struct switch true typedef union unsigned void volatile while""".split())
-# 组名就是 CSS 类名，和 Doxygen 的源码页用的一样。
+# 组名就是 CSS 类名。
 TOKEN = re.compile(
     rf"(?P<comment>{COMMENT})|(?P<stringliteral>{STRING})"
     r"|(?P<preprocessor>^ *# *(?:include.*|[a-z]+))"

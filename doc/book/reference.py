@@ -1,4 +1,4 @@
-"""每个阶段的源码页：Doxygen 生成的说明和源码，加上文件清单和这一阶段的改动。"""
+"""每个阶段的源码页：Doxygen 生成的说明，加上完整的源码、文件清单和这一阶段的改动。"""
 import re
 from difflib import SequenceMatcher
 from html import escape
@@ -12,18 +12,13 @@ from .stage import Stage, Symbol
 MEMBER = re.compile(
     r'<a id="(\w+)" name="\1"></a>\s*<h2 class="memtitle">.*?</h2>\s*'
     r'<div class="memitem">\s*<div class="memproto">(.*?)</div>'
-    r'(<div class="memdoc">.*?)(?=<p class="definition">|</div>\s*</div>)',
+    r'(<div class="memdoc">.*?)((?:<p class="(?:definition|reference)">.*?)?</div>\s*</div>)',
     re.S)
 # 成员一览表和页内目录重复；只留下结构体的，因为它们的说明在别的页面上。
 SUMMARY = re.compile(r'<table class="memberdecls">'
                      r"(?:(?!nested-classes).)*?</table>", re.S)
-# Doxygen 自带的中文：改掉半角标点，去掉和页框重复的链接。
-WORDING = [(r'<p class="definition">在文件 (.*?) ([行中])定义\.</p>',
-            lambda m: f'<p class="definition">定义在 {m[1]} 行。</p>' if m[2] == "行" else ""),
-           (r'(?<=class="reference">)被这些函数引用 (.*?)\.</p>',
-            lambda m: "用到它的有 " + re.sub(r"\s*,\s*(以及 )?", "、", m[1])
-            + "。</p>"),
-           (r'<a href="[^"]*">(浏览|更多)[^<]*</a>', lambda m: "")]
+# 和页框重复的链接。
+REDUNDANT = re.compile(r'<p class="definition">[^\n]*中定义\.</p>|<a href="[^"]*">更多[^<]*</a>')
 
 
 def highlight(stage: Stage, file: str, code: str) -> str:
@@ -35,10 +30,33 @@ def definition(stage: Stage, symbol: Symbol) -> str:
     return f'<figure class="code"><pre>{html}</pre></figure>'
 
 
+def listing(stage: Stage, name: str) -> str:
+    """完整的源码。不用 Doxygen 的那一份：它漏掉头文件里的内联函数，也分不清同名的变量和结构体。"""
+    def include(header: re.Match[str]) -> str:
+        return (f'<a href="{stage.source_url(header[0])}">{header[0]}</a>'
+                if header[0] in stage.files else header[0])
+
+    html = highlight(stage, name, stage.files[name].text.rstrip("\n"))
+    html = re.sub(r"(?<=#include &lt;)[^&]*", include, html)
+    rows = "".join(f'<span class="row" id="l{number:05}">{row}</span>'
+                   for number, row in enumerate(html.split("\n"), 1))
+    return f'<figure class="code listing"><pre>{rows}</pre></figure>'
+
+
+def reword(notes: str, symbol: Symbol) -> str:
+    """重写“在哪里定义、被谁引用”：Doxygen 的译文夹着半角标点，新版还说每个函数都引用自己。"""
+    def users(paragraph: re.Match[str]) -> str:
+        links = [a for a in re.findall("<a .*?</a>", paragraph[0]) if f">{symbol.name}()<" not in a]
+        return f'<p class="reference">用到它的有 {"、".join(links)}。</p>' if links else ""
+
+    notes = re.sub(r"在文件 (.*?) 行定义\.", r"定义在 \1 行。", notes)
+    return re.sub(r'<p class="reference">.*?</p>', users, notes)
+
+
 def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
     """给每个定义配上完整的代码，和回到正文的链接。"""
     def member(match: re.Match[str]) -> str:
-        anchor, prototype, description = match.groups()
+        anchor, prototype, description, notes = match.groups()
         symbol = stage.by_url[f"/{stage.name}/{name}.html#{anchor}"]
         code = definition(stage, symbol)
         if symbol.is_field:
@@ -48,13 +66,10 @@ def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
             description = description.replace(last[1], "")
         return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
                 f'<div class="memitem">{backlinks.html(symbol)}'
-                f"{description}{code}")
+                f"{description}{code}{reword(notes, symbol)}")
 
     html = doxygen.contents(stage.folder / f"html/{name}.html")
-    html = MEMBER.sub(member, SUMMARY.sub("", html))
-    for pattern, better in WORDING:
-        html = re.sub(pattern, better, html)
-    return html
+    return MEMBER.sub(member, SUMMARY.sub("", REDUNDANT.sub("", html)))
 
 
 def doxygen_pages(stage: Stage, backlinks: Backlinks) -> Iterator[Page]:
@@ -63,15 +78,15 @@ def doxygen_pages(stage: Stage, backlinks: Backlinks) -> Iterator[Page]:
         source = stage.source_url(name)
         views = (f'<p class="views">{file.path}　<a href="{about}">说明</a>'
                  f'　<a href="{source}">完整源码</a></p>')
-        for url, page in (about, file.page), (source, f"{file.page}_source"):
-            yield Page(url, name, views + doxygen_page(stage, page, backlinks),
-                       str(file.path), "reference")
+        for url, html in ((about, doxygen_page(stage, file.page, backlinks)),
+                          (source, listing(stage, name))):
+            yield Page(url, name, views + html, str(file.path), "reference")
     for url, symbol in stage.by_url.items():
         page = url.rpartition("/")[2].removesuffix(".html")
         if "#" not in url and (stage.folder / f"html/{page}.html").exists():
-            html = doxygen_page(stage, page, backlinks).replace(
-                '<p class="definition">',
-                definition(stage, symbol) + '<p class="definition">', 1)
+            html = re.sub('<p class="definition">.*?</p>',
+                          lambda note: definition(stage, symbol) + reword(note[0], symbol),
+                          doxygen_page(stage, page, backlinks), count=1)
             yield Page(url, f"{symbol.kind} {symbol.name}",
                        backlinks.html(symbol) + html,
                        str(stage.files[symbol.file].path), "reference")
@@ -126,7 +141,7 @@ def diff(stage: Stage, before: Optional[Stage]) -> Page:
         for name in groups(stage, before)[group]:
             if not name.startswith("demo"):
                 html += (f'<h2 id="{name}" class="section">{name}（{group}）'
-                         f'</h2><figure class="code diff {group}"><pre>'
+                         f'</h2><figure class="code diff"><pre>'
                          f"{file_diff(stage, before, name)}</pre></figure>")
     return Page(f"/{stage.name}/diff.html", f"第 {stage.number} 阶段的改动",
                 html, stage.name, "reference")

@@ -38,6 +38,14 @@ def link(url: str, label: str, attributes: str = "") -> str:
     return f'<a href="{url}"{attributes}>{escape(label)}</a>'
 
 
+def fit_table(table: re.Match[str]) -> str:
+    """汉字之间处处可以换行，所以给字多的格子留出最小宽度；整张表再放不下，就横着滚动。"""
+    html = re.sub(r"<td(?=[^>]*>(.*?)</td>)",
+                  lambda cell: "<td data-long" if len(plain(cell[1]).strip()) > 3 else "<td",
+                  table[0], flags=re.S)
+    return f'<div class="table">{html}</div>'
+
+
 class Site:
     def __init__(self, folder: Path, documents: list[Document]) -> None:
         self.folder = folder
@@ -79,7 +87,7 @@ class Site:
                 title=escape(page.title), style=page.style, root=root,
                 assets=self.assets, chapters=self._chapters(page),
                 trail=self._trail(page), contents=self._contents(page),
-                body=TABLE.sub(r'<div class="table">\g<0></div>', page.html),
+                body=TABLE.sub(fit_table, page.html),
                 turn=self._turn(page))
             path = self.folder / url[1:]
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -24,7 +24,8 @@
     const [found] = text.matchAll(wanted);
     if (!found) return [text.slice(0, 60)];
     const end = found.index + found[0].length;
-    return [text.slice(Math.max(0, found.index - 24), found.index), element("mark", found[0]), text.slice(end, end + 48)];
+    const before = text.slice(0, found.index).replace(/^.+(.{20})$/, "…$1");
+    return [before, element("mark", found[0]), text.slice(end).replace(/^(.{44}).+/, "$1…")];
   }
 
   // 每个词都要出现。标题里有的排在前面，其次是出现次数多的。

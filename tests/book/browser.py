@@ -129,7 +129,7 @@ class Reading(BookTest):
             self.assertRegex(location(), f"^{stage}/")
             self.assertEqual(one(":target").text, name)
             one(":target + * .definition a:last-child").click()
-            self.assertIn(name, one("div.line:has(:target)").text)
+            self.assertIn(name, one(".row:target").text)
             browser.back()
             every(":target + * .backlink a")[-1].click()
             self.assertRegex(location(), f"^{stage}/index.html#")

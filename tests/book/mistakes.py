@@ -153,7 +153,7 @@ class SmallBook(unittest.TestCase):
         self.assertEqual(self.read("diagrams/ring.svg"), svg)
 
     def test_output_must_match_line_for_line(self) -> None:
-        for wrong in "1\n3", "1\n2", "3\n……\n1":
+        for wrong in "1\n3", "1\n2", "……", "……\n3\n……\n1":
             self.edit(CHAPTER, "text\n1\n2\n3", f"text\n{wrong}")
             self.fails("check-outputs", "seq 3 的输出和书里的不同")
             self.passes("outputs")
@@ -164,6 +164,11 @@ class SmallBook(unittest.TestCase):
         before = self.read(CHAPTER)
         self.passes("check-outputs", "outputs")
         self.assertEqual(self.read(CHAPTER), before)
+
+    def test_rewriting_keeps_the_skip(self) -> None:
+        self.edit(CHAPTER, "1\n2\n3", "……\n4")
+        self.passes("outputs")
+        self.assertIn("```text\n……\n3\n```", self.read(CHAPTER))
 
     def test_failing_command(self) -> None:
         self.append(CHAPTER, "\n<!-- sample: false | cat -->\n```text\n无\n```")

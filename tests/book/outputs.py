@@ -50,6 +50,20 @@ def matches(shown: list[str], actual: list[str]) -> bool:
     return re.fullmatch(pattern, "\n".join(actual) + "\n") is not None
 
 
+def is_blank(fence: Fence) -> bool:
+    """只有省略号的代码块什么也核对不了，和空的一样。"""
+    return set(fence.lines) <= {"", SKIP}
+
+
+def abridge(fence: Fence, actual: list[str]) -> list[str]:
+    """原来只省略了一处的，照旧留下开头和结尾的那么多行。"""
+    if is_blank(fence) or fence.lines.count(SKIP) != 1 or len(actual) < len(fence.lines):
+        return actual
+    head = fence.lines.index(SKIP)
+    tail = len(fence.lines) - head - 1
+    return [*actual[:head], SKIP, *actual[len(actual) - tail:]]
+
+
 def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
     """内容不对的代码块，以及命令实际的输出。"""
     found = []
@@ -60,7 +74,7 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
         if status != 0:
             faults.report(document.at(fence.number), "\n    ".join(
                 [f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]))
-        elif not any(fence.lines) or fence.kind == "output" and not matches(fence.lines, actual):
+        elif is_blank(fence) or fence.kind == "output" and not matches(fence.lines, actual):
             found.append((fence, actual))
     return found
 
@@ -88,7 +102,7 @@ def main(mode: str, *chosen: str) -> None:
             shutil.rmtree(Path(copy, "work"), ignore_errors=True)  # 每篇都从没做过练习开始。
             changes = outdated(document, Path(copy))
             if mode == "update":
-                document.rewrite(changes)
+                document.rewrite([(fence, abridge(fence, actual)) for fence, actual in changes])
                 continue
             check_goals(document)
             for fence, actual in changes:
