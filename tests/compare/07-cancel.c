@@ -71,19 +71,25 @@ DIFFERENT(cancel_twice, "取消成功后，再取消一次", "EBUSY，回调得�
 
 /* 下面三条会弄坏 libuv 的队列或计数，之后发生什么都有可能，所以只约定开头。 */
 
+static int callbacks;
+
+static void say_if_repeated(uv_work_t* request, int status) {
+  (void)request, (void)status;
+  if (++callbacks > 1)
+    say("第 %d 次回调", callbacks);
+}
+
 static void cancel_self(uv_work_t* request, int status) {
-  static int calls;
-  (void)status;
-  if (++calls == 1)
+  say_if_repeated(request, status);
+  if (callbacks == 1)
     try_cancel(request);
-  else
-    say("第 %d 次回调", calls);
 }
 
 DIFFERENT(cancel_in_own_callback, "取消成功后，在它的回调里再取消", "EBUSY",
           "0.*") {
   queue_behind_holders(cancel_self);
   must(uv_cancel((uv_req_t*)&req));
+  uv_run(LOOP, UV_RUN_ONCE);
   finish();
 }
 
@@ -103,7 +109,7 @@ DIFFERENT(cancel_in_sibling_callback, "取消成功后，在同批的回调里�
 
 DIFFERENT(cancel_after_delivery, "取消成功后，等它交付了再取消", "EBUSY",
           "0.*") {
-  queue_behind_holders(NULL);
+  queue_behind_holders(say_if_repeated);
   must(uv_cancel((uv_req_t*)&req));
   uv_run(LOOP, UV_RUN_ONCE);
   try_cancel(&req);

@@ -6,6 +6,7 @@
 import os
 import re
 import resource
+import shlex
 import signal
 import subprocess
 import sys
@@ -36,17 +37,23 @@ class Case:
     is_demo: bool = False
 
 
-def demo(stage: str, must_print: str, libuv_prints: str = "") -> Case:
-    """演示的输出很长，这里只写出要紧的一句；其余的靠两边逐字比较。"""
-    ours, theirs = (f".*{re.escape(text)}.*" if text else "" for text in (must_print, libuv_prints))
-    return Case("各阶段的演示", stage, stage, [stage], ours, theirs, is_demo=True)
+def demo(command: list[str], must_print: str, libuv_prints: str = "") -> Case:
+    """演示的输出很长，这里只写出要紧的部分；其余的靠两边逐字比较。"""
+    ours, theirs = (text and f".*{re.escape(text)}.*" for text in (must_print, libuv_prints))
+    return Case("各阶段的演示", command[0], command[0], command, ours, theirs, is_demo=True)
 
 
-DEMOS = [
-    demo("06-async-send", "循环醒来一次之后：1000 次回调"),
-    demo("07-cancel", "C：没执行，status = ECANCELED"),
-    demo("08-fork-exit", "子进程：D 的回调，子进程：uv_run 返回了", "uv_run 卡住了"),
-]
+def list_demos(built: Path) -> list[Case]:
+    files = [str(path.resolve()) for path in sorted(built.glob("uvpool/*"))]
+    sums = subprocess.check_output(["cksum", *files], encoding="utf-8").splitlines()
+    demos = [
+        demo(["06-async-send"], "循环醒来一次之后：1000 次回调"),
+        demo(["07-cancel"], "C：没执行，status = ECANCELED"),
+        demo(["08-fork-exit"], "子进程：D 的回调，子进程：uv_run 返回了", "uv_run 卡住了"),
+        demo(["09-fs-dns", *files], "，".join(sums)),
+        demo(["10-runloop"], "[循环 B] 第三次调用：成功"),
+    ]
+    return [case for case in demos if (built / "uvpool" / case.name).exists()]
 
 
 def numbers(version: str) -> list[int]:
@@ -60,7 +67,7 @@ def list_cases(built: Path, version: str) -> list[Case]:
         if until and numbers(version) >= numbers(until):
             theirs = ""
         cases.append(Case(topic, name, title, ["cases", name], re.escape(ours), theirs))
-    return cases + [case for case in DEMOS if (built / "uvpool" / case.name).exists()]
+    return cases
 
 
 @dataclass
@@ -149,7 +156,7 @@ def report(built: Path, case: Case, ours: Outcome, theirs: Outcome) -> str:
     verdict = "相同" if ours == theirs else "不同"
     if fault := find_fault(case, ours, theirs):
         verdict = "失败"
-        results += [fault, f"单独运行：{built}/uvpool/{' '.join(case.command)}"]
+        results += [fault, f"单独运行：{built}/uvpool/{shlex.join(case.command)}"]
     print_row("  " + case.title, verdict, results)
     return verdict
 
@@ -165,7 +172,7 @@ def main(built: Path, version: str, names: list[str]) -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.environ.pop("UV_THREADPOOL_SIZE", None)
     os.environ["UV_USE_IO_URING"] = "0"  # 1.45 到 1.48 默认绕过线程池，还会多出一个内核线程。
-    cases = select(list_cases(built, version), names)
+    cases = select(list_cases(built, version) + list_demos(built), names)
     tally: Counter[str] = Counter()
     topic = ""
 

@@ -14,6 +14,7 @@ __attribute__((constructor)) static void prepare(void) {
 struct answer {
   struct addrinfo info;
   struct sockaddr_in address;
+  char name[256];
 };
 
 /* 参数名和 glibc 的声明保持一致：req 是 hints，pai 是结果。 */
@@ -33,6 +34,8 @@ int getaddrinfo(const char* name, const char* service,
   answer->address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   answer->info.ai_addr = (struct sockaddr*)&answer->address;
   answer->info.ai_addrlen = sizeof(answer->address);
+  snprintf(answer->name, sizeof(answer->name), "%s", name);
+  answer->info.ai_canonname = answer->name;
   *pai = &answer->info;
   return 0;
 }
