@@ -14,24 +14,32 @@ from dataclasses import dataclass
 import bugs
 import commands
 import explorer
+import story
 from bugs import Bug
+from recording import Step
+from symbols import Place
 
 # lost_update.c 没能碰上错误时的退出码。
 NOT_SEEN = 3
 # 一条测试最多等几秒。
 TEST_SECONDS = 2
+# 解释里的 {文字} 指故事里最后一个含有这些文字的步骤。
+KEY_STEP = re.compile(r"\{(.+?)\}")
 
 
 @dataclass(frozen=True)
 class Outcome:
     is_caught: bool | None  # None：这台机器上看不到，不算抓住，也不算漏掉
     report: str
+    why: str = ""  # 填上了步数的解释
 
 
-def build(bug: Bug, rules: str, program: str, goal: str = "") -> str:
+def build(bug: Bug, rules: str, program: str) -> str:
     out = bug.directory / program
     command = [os.environ["MAKE"], "-s", "-f", rules, f"STAGE={bug.stage}",
-               f"LAYER={bugs.write_layer(bug)}", f"OUT={out}", goal or f"{out}/{program}"]
+               f"LAYER={bugs.write_layer(bug)}", f"OUT={out}", f"{out}/{program}"]
+    if "-j" not in os.environ.get("MAKEFLAGS", ""):
+        command.append(f"-j{len(os.sched_getaffinity(0))}")
     if subprocess.run(command, close_fds=False, stdout=sys.stderr).returncode != 0:
         raise SystemExit(f"打上 {bug.name} 之后编译不过。")
     return f"{out}/{program}"
@@ -41,12 +49,24 @@ def build_explorer(bug: Bug) -> str:
     return build(bug, "tests/explore/build.mk", "explorer")
 
 
+def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
+    """解释里提到的每一步是故事的第几步；故事里没有这一步就是 0。"""
+    return {words: max((i for i, step in enumerate(steps, 1) if words in step.caption), default=0)
+            for words in KEY_STEP.findall(bug.why)}
+
+
 def catch_by_exploring(bug: Bug) -> Outcome:
     scenario = next(s for s in explorer.scenarios(build_explorer(bug)) if s.name == bug.target)
     result = commands.search(scenario)
     if result.verdict == "ok":
         return Outcome(False, f"场景 {scenario.name} 试了 {result.runs} 种交错，没有发现问题。")
-    return Outcome(result.verdict == bug.expected, commands.describe_failure(result))
+    if result.verdict != bug.expected:
+        return Outcome(False, commands.describe_failure(result))
+
+    recording, in_full = commands.record(result.schedule), commands.wants_full_story()
+    numbers = find_key_steps(bug, story.steps_told(recording, in_full))
+    why = KEY_STEP.sub(lambda found: str(numbers[found[1]] or "?"), bug.why)
+    return Outcome(all(numbers.values()), story.tell(recording, in_full, numbers.values()), why)
 
 
 def catch_by_testing(bug: Bug) -> Outcome:
@@ -61,7 +81,8 @@ def catch_by_testing(bug: Bug) -> Outcome:
                           encoding="utf-8", errors="replace")
     if done.returncode == 0:
         return Outcome(False, f"测试 {bug.target} 通过了。")
-    said = [line for line in re.sub(r"\[[ =A-Z]{10}\].*", "", done.stdout).splitlines() if line]
+    said = [f"不成立的断言在 {file}:{line}：{Place(file, int(line), '').source()}"
+            for file, line in re.findall(r"(tests/\S+):(\d+): error", done.stdout)[:1]]
     if done.returncode == -signal.SIGKILL:
         said.append(f"卡住了，{TEST_SECONDS} 秒还没结束。")
     return Outcome(True, "\n  ".join([f"这个错误不挑交错，测试 {bug.target} 就能抓住它。\n\n"
@@ -90,7 +111,7 @@ def show_one(bug: Bug) -> int:
     if outcome.is_caught is False:
         print("这个错误没有照预想的那样被抓住。")
         return 1
-    print(bug.why)
+    print(outcome.why or bug.why)
     if bug.origin:
         print(f"libuv 真的犯过这个错误，修正它的提交是 {bug.origin}。")
     return 0

@@ -1,4 +1,4 @@
-# 构建一个阶段的探索器。参数和 stages/build.mk 相同。
+# 构建一个阶段的探索器。参数和 stages/build.mk 相同；另外可以用 SCENARIOS 换一批场景文件。
 #
 # 被测代码（库和场景）先合成一个目标文件，再改两处：它调用的外部函数 f 都改名为 model_f；
 # 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。线程局部变量单独放在 locals 一节。
@@ -16,7 +16,7 @@ HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdo
   pthread_attr_.* pthread_condattr_.* pthread_equal sigemptyset sigfillset
 
 HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness)
-SCENARIOS := $(wildcard $(patsubst %,tests/explore/scenarios/%.c,$(call stages-upto,$(STAGE))))
+SCENARIOS ?= $(wildcard $(patsubst %,tests/explore/scenarios/%.c,$(call stages-upto,$(STAGE))))
 SCENARIO_OBJECTS := $(call objects-of,$(SCENARIOS) $(call newest,submit.c,$(HARNESS_LAYERS)))
 # 核心与阶段无关，所有的探索器共用一份。
 CORE := build/explore/core.o

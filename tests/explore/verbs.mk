@@ -1,6 +1,6 @@
 # 探索线程的交错。第 N 阶段要通过第 2 到 N 阶段的全部场景。
 
-.PHONY: explore step record
+.PHONY: explore step record test-explorer
 
 threaded = $(or $(filter-out 01-%,$1),$(error 第 1 阶段还没有线程，没有交错可言；请从 stage-2 开始))
 explorer-dir = $(or $(OUT),build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)) $(if $(LAYER),layer)))
@@ -24,3 +24,11 @@ explore:
 step record:
 	$(call run-explorer,$@,$(call threaded,$(ONE)))
 endif
+
+## test-explorer: 检查探索器自己
+test-explorer:
+	@$(call need,gcc libc6-dev python3)
+	+@$(call build,tests/explore/build.mk,02-init-once) OUT=build/explore/selftest \
+	  SCENARIOS=tests/explore/selftest/litmus.c explorer
+	+@MAKE='$(MAKE)' PYTHONPATH=tests/explore/report \
+	  python3 -B tests/explore/selftest/selftest.py build/explore/selftest/explorer

@@ -40,6 +40,7 @@ void explore_say(const char* text, const void* object) {
 /** 宣布一件事发生了。 */
 void explore_announce(struct milestone* milestone, const char* text) {
   ENTER();
+  trace_thread(self, "intent", milestone, 0, text);
   model_step(STEP("announce", milestone));
   shadow_of(milestone)->value = true;
   shadow_release(shadow_of(milestone));

@@ -30,12 +30,14 @@ extern const struct scenario scenarios_end[] __asm__(
 static const struct scenario* scenario; /**< 要探索的场景 */
 static char* initial_globals; /**< 被测代码的全局变量的初值 */
 static volatile sig_atomic_t is_stuck; /**< 上次看表以来，没有开始过新的执行 */
+static volatile sig_atomic_t has_hung; /**< 有一次执行是靠看表才停下的 */
 
 /** 被测代码崩溃了，或者陷在一个连内存都不碰的循环里。 */
 static void on_signal(int number) {
   if (number != SIGVTALRM)
     fail("crash", NULL, 0, "用了无效的指针，程序崩溃");
-  if (is_stuck)
+  has_hung = is_stuck;
+  if (has_hung)
     fail("spin", NULL, 0, "");
   is_stuck = true;
 }
@@ -93,7 +95,7 @@ static void search(int max_preemptions, long budget) {
         search_describe(choices);
       }
       if (outcome.failure != NULL)
-        failures += is_stuck ? ENOUGH_FAILURES : 1;
+        failures += has_hung ? ENOUGH_FAILURES : 1;
     } while (failures < ENOUGH_FAILURES && runs <= budget &&
              search_backtrack());
   }

@@ -72,6 +72,7 @@ void model_look(const char* op, const void* object) {
   for (int i = 0; streak.thread == self && i < streak.place_count; i++) {
     if (streak.places[i] == place) {
       spin(1);
+      trace_mute(streak.spins > 16);
       shadow_order(shadow_of(object));
       return;
     }

@@ -62,9 +62,9 @@ static bool releases(int order) {
 /** 原子操作之前的调度点。 */
 static void before_atomic(const void* address, bool would_change) {
   if (would_change)
-    model_step(STEP("atomic", address));
+    model_step(STEP("update", address));
   else
-    model_look("atomic", address);
+    model_look("load", address);
 }
 
 /** 记下一次原子操作。读到的总是最新的值；内存序只决定它能不能给别的读写定下先后。 */

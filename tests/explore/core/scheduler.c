@@ -37,6 +37,7 @@ static void trace_positions(void) {
 _Noreturn void fail(const char* kind, const void* object, long value,
                     const char* text) {
   outcome.failure = kind;
+  trace_mute(false);
   trace_positions();
   trace_thread(self, "fail", NULL, 0, kind);
   trace_thread(self, "because", object, value, text);
@@ -149,6 +150,7 @@ bool scheduler_await(struct step step) {
   struct thread* me = self;
 
   me->next = step;
+  trace_mute(false);
   if (++outcome.steps >= MAX_STEPS)
     fail("endless", NULL, MAX_STEPS, "");
   if (!me->finished && !is_ready(me))

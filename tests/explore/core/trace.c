@@ -21,11 +21,17 @@ struct word {
 static struct word watched[MAX_WATCHED]; /**< 被测代码碰过的内存 */
 static int watched_count;                /**< watched 的长度 */
 static bool is_enabled; /**< 搜索时不记录，重放时才记录 */
+static bool is_muted;   /**< 暂时不记录 */
 
 /** 开始记录。 */
 void trace_enable(void) {
   is_enabled = true;
   trace_watch(subject_start, (size_t)(subject_end - subject_start));
+}
+
+/** 暂停或恢复记录。自旋的线程会把同样的事做几千遍，不必都记下。 */
+void trace_mute(bool muted) {
+  is_muted = muted;
 }
 
 /** 从现在起，报告这段内存的变化。 */
@@ -55,7 +61,7 @@ static void report_changes(void) {
 /** 记下 thread 的一件事。 */
 void trace_thread(const struct thread* thread, const char* op,
                   const void* object, long value, const char* text) {
-  if (!is_enabled)
+  if (!is_enabled || is_muted)
     return;
   report_changes();
   printf("%d\t%s\t%ld\t%ld\t", thread->id, op, (long)object, value);

@@ -9,6 +9,7 @@
 #include <state.h>
 
 void trace_enable(void);
+void trace_mute(bool muted);
 void trace_watch(const void* address, size_t size);
 void trace_thread(const struct thread* thread, const char* op,
                   const void* object, long value, const char* text);

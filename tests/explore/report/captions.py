@@ -23,7 +23,6 @@ DONE = {
     "once_done": "uv_once 做完了",
     "name": "跑起来了",
     "nap": "睡够了时间",
-    "exit": "线程结束",
     "close": "关闭描述符",
     "fd_write": "写 eventfd，它变得可读",
     "fd_read": "读空 eventfd",
@@ -38,8 +37,8 @@ PENDING = {
     "once": "进入 uv_once", "once_done": "离开 uv_once", "create": "创建线程",
     "join": "回收线程", "name": "给自己起名", "close": "关闭描述符",
     "fd_write": "写 eventfd", "fd_read": "读 eventfd", "epoll": "从 epoll_wait 返回",
-    "atomic": "访问 {0}", "read": "读 {0}", "write": "写 {0}", "free": "释放 {1}",
-    "announce": "结束手头的事", "count": "数工作线程",
+    "load": "看 {0}", "update": "改 {0}",
+    "read": "读 {0}", "write": "写 {0}", "free": "释放 {1}", "count": "数工作线程",
 }
 
 # 走不动的线程在等什么。
@@ -62,6 +61,8 @@ def listing(nodes: list[str]) -> str:
 
 
 def pending(event: Event, names: Names) -> str:
+    if event.text == "announce":
+        return names.fill(names.intents[event.target], event.target)
     return PENDING.get(event.text, "往下走").format(
         names.field(event.target), names.owner(event.target))
 
@@ -87,7 +88,7 @@ def access(event: Event, before: str, after: str, names: Names) -> str:
     name = names.field(event.target)
     if event.op in ("read", "load") or event.op == "update" and before == after:
         return f"看到 {name} 是 {before}"
-    if event.op == "update":
+    if before != after and (event.op == "update" or before.isdigit()):
         return f"把 {name} 从 {before} 改成 {after}"
     return f"把 {name} 写成 {after}"
 
@@ -112,7 +113,7 @@ def action(event: Event, names: Names) -> str:
     """读写以外的事。不值一提的是空串。"""
     if event.op == "signal":
         woken = [name for i, name in enumerate(names.threads) if event.value >> i & 1]
-        return "唤醒" + "、".join(woken) if woken else "发出唤醒，可是没有人在睡"
+        return "唤醒" + "、".join(woken) if woken else "发出唤醒（此刻没有人睡着）"
     if event.op == "create":
         return "创建" + names.threads[event.value]
     if event.op == "join":
@@ -125,6 +126,8 @@ def action(event: Event, names: Names) -> str:
         return "释放 " + (names.owner(event.target) if names.variable(event.target) else "一块内存")
     if event.op == "say":
         return names.fill(event.text, event.target)
+    if event.op == "exit":
+        return "线程结束" if event.thread else ""
     if event.op == "print":
         return "打印：" + event.text.strip()
     if event.op == "blocked":

@@ -32,6 +32,10 @@ def number(name: str, default: int, most: int) -> int:
     return int(text)
 
 
+def wants_full_story() -> bool:
+    return setting("FULL") not in ("", "0")
+
+
 def search(scenario: Scenario) -> Result:
     return explorer.search(scenario, number("PREEMPTIONS", 2, 20),
                            number("BUDGET", 5_000_000, 10**12))
@@ -55,7 +59,7 @@ def describe_failure(result: Result) -> str:
     if result.verdict == "budget":
         return (f"✗ 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
                 f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。")
-    return story.tell(record(result.schedule), in_full=setting("FULL") not in ("", "0"))
+    return story.tell(record(result.schedule), wants_full_story())
 
 
 def search_stage(stage: str, program: str) -> list[Result]:

@@ -2,13 +2,18 @@
 
 import os
 import re
+from itertools import takewhile
 
 from explorer import Event
 from symbols import Place, Symbols, Variable
 
 # 这些文件只是薄薄的包装，位置要记在它们的调用者头上。
-PLUMBING = {"queue.h", "sync.c", "thread.c", "fatal.h", "submit.c", "scenario.h"}
+PLUMBING = {"queue.h", "sync.c", "thread.c", "fatal.h", "submit.c"}
 NICKNAMES = {"run_slow_work_message": "标记", "exit_message": "退出消息"}
+
+
+def is_scenario(place: Place) -> bool:
+    return place.file.startswith("tests/explore/")
 
 
 class Names:
@@ -18,13 +23,16 @@ class Names:
         self.threads = self.name_threads(events)
         self.thread_at = {e.target: self.threads[e.value] for e in events if e.op == "create"}
         self.labels = {e.target: e.text for e in events if e.op == "label"}
-        self.first_use = {e.target: e for e in reversed(events)}
+        self.intents = {e.target: e.text for e in events if e.op == "intent"}
+        self.first_use = {e.target: e for e in reversed(events) if e.op not in ("read", "write")}
 
     def name_threads(self, events: list[Event]) -> list[str]:
-        names = ["主线程"]
+        has_loop = any(place.function == "uv_loop_init"
+                       for event in events for place in self.stack(event))
+        names = ["循环线程" if has_loop else "主线程"]
         workers, others = iter("1234567"), iter("甲乙丙丁戊己庚")
         for event in (e for e in events if e.op == "create"):
-            by_scenario = self.place(event).file.startswith("tests/explore/scenarios")
+            by_scenario = is_scenario(self.place(event))
             names.append(f"线程{next(others)}" if by_scenario else f"工作线程 {next(workers)}")
         return names
 
@@ -32,9 +40,10 @@ class Names:
         return [self.symbols.places[frame] for frame in event.frames]
 
     def place(self, event: Event) -> Place:
-        return next((place for place in self.stack(event)
-                     if place.line and os.path.basename(place.file) not in PLUMBING),
-                    Place("", 0, ""))
+        """事情发生在哪一行。在场景的小工具里发生的，算在用到它的那一行头上。"""
+        stack = [place for place in self.stack(event)
+                 if place.line and os.path.basename(place.file) not in PLUMBING]
+        return [*stack[:1], *takewhile(is_scenario, stack)][-1] if stack else Place("", 0, "")
 
     def variable(self, address: int) -> Variable | None:
         return next(reversed(self.symbols.containing(address)), None)

@@ -5,14 +5,14 @@ from itertools import groupby
 
 import captions
 from explorer import Event, Schedule
-from names import Names
+from names import Names, is_scenario
 from snapshot import Machine, Snapshot
 from symbols import Place, symbols_of
 
 PLAIN = ("read", "write")
 ATOMIC = ("load", "store", "update")
 # 调度器自己的记录，不是哪个线程做的事。
-BOOKKEEPING = ("at", "option", "choice", "label")
+BOOKKEEPING = ("at", "option", "choice", "label", "intent")
 # 略去也不妨碍理解的事。
 ROUTINE = ("init", "destroy", "once", "once_done", "close", "await")
 
@@ -103,19 +103,25 @@ class Recording:
         self.machine.apply(event)
         if self.suspects and event is self.suspects[-1]:  # 它没来得及完成。
             return ("读 " if event.op in ("read", "load") else "写 ") + self.names.field(event.target)
-        return captions.access(event, before, captions.value_of(event, self.machine), self.names)
+        after = captions.value_of(event, self.machine)
+        if event.op == "update" and before == after and self.is_suspect(event):
+            return f"原子地改写 {self.names.field(event.target)}，值仍是 {after}"
+        return captions.access(event, before, after, self.names)
 
     def is_routine_atomic(self, event: Event, before: Snapshot) -> bool:
         """busy 的增减，以及看到 pending 是 0，几乎每次发送都有。"""
         name = self.names.field(event.target)
         saw_zero = before.counters.get(name) == self.state.counters.get(name) == 0
-        return not self.is_suspect(event) and (name.endswith(".busy") or saw_zero)
+        matters = any(event.target == suspect.target for suspect in self.suspects)
+        return not matters and (name.endswith(".busy") or saw_zero)
 
     def describe_statement(self, events: list[Event], accesses: list[str],
                            before: Snapshot) -> tuple[str, bool]:
         """一行源码做了什么，以及它是不是例行公事。"""
         def among(chosen: list[bool]) -> str:
-            return "，".join(dict.fromkeys(a for a, yes in zip(accesses, chosen) if yes))
+            """同一个变量先读后写，只说写。"""
+            latest = {e.target: a for e, a, yes in zip(events, accesses, chosen) if yes}
+            return "，".join(latest.values())
 
         change = captions.queue_change(before, self.state)
         if suspect := among([self.is_suspect(event) for event in events]):
@@ -123,7 +129,7 @@ class Recording:
         if change or (change := self.describe_queue_use(events, before)):
             return change, False
         if racy := among([event.target in self.schedule.racy for event in events]):
-            return racy, False
+            return racy, self.is_routine_race(events)
 
         fields = [self.names.field(event.target) for event in events]
         if events[-1].op == "write" and accesses[-1].endswith((".work 写成 NULL", "uv__cancelled")):
@@ -138,6 +144,13 @@ class Recording:
         if name == "idle_threads":
             return access, not (is_check and self.state.counters[name] == 0)
         return access, is_check or name != "slow_io_work_running"
+
+    def is_routine_race(self, events: list[Event]) -> bool:
+        """有竞争的变量也有许多平淡的访问：拿着锁读它，场景给它赋初值，或者只是取出函数指针。"""
+        if any(event.op == "write" for event in events):
+            return is_scenario(self.names.place(events[0]))
+        is_call = self.machine.read(events[-1].target) in self.names.symbols.functions
+        return is_call or events[0].thread in self.state.locks.values()
 
     def describe_queue_use(self, events: list[Event], before: Snapshot) -> str:
         """用了队列却没有改变它：看到它是空的，或者从空队列里取东西。"""

@@ -67,10 +67,11 @@ def show_options(turn: Turn) -> None:
         elif turn.question == "wake":
             doing = captions.waiting(position, names)
         else:
-            doing = captions.waiting(position, names) + "；选它就是不再等（虚假唤醒或超时）"
+            doing = "虚假唤醒" if position.text == "wake" else "等到超时"
+            doing = f"（它{captions.waiting(position, names)}，选它就是{doing}）"
         place = names.place(position)
         print(f"  [{number}] " + captions.spaced(f"{names.threads[option.thread]}{doing}"))
-        if place.line:
+        if place.line and option.value:
             print(f"      {place}  {place.source()}")
     if turn.question == "run":
         for position in positions.values():

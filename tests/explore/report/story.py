@@ -1,6 +1,8 @@
 """把一次失败的执行讲成故事：一个线程一列，最后说哪里出了错。"""
 
 import unicodedata
+from collections.abc import Collection
+from dataclasses import replace
 
 import captions
 from explorer import Event
@@ -21,10 +23,11 @@ def pad(text: str, columns: int) -> str:
 
 
 def header(threads: list[str]) -> str:
-    return (" " * (5 + PLACE_WIDTH) + "".join(pad(name, COLUMN_WIDTH) for name in threads)).rstrip()
+    columns = "".join(pad(name, COLUMN_WIDTH) for name in threads)
+    return f" 步  {pad('位置', PLACE_WIDTH)}{columns}".rstrip()
 
 
-def row(number: int, step: Step, thread_count: int) -> str:
+def row(number: int, step: Step, thread_count: int, is_key: bool = False) -> str:
     """一行只有一个线程在动，所以它的话可以伸进右边的列。"""
     lanes = ""
     for thread in range(thread_count):
@@ -33,14 +36,14 @@ def row(number: int, step: Step, thread_count: int) -> str:
             lanes += f">>> {step.caption}" if step.op == "preempted" else step.caption
         elif width(lanes) < thread * COLUMN_WIDTH or thread == 0:
             lanes = pad(lanes, thread * COLUMN_WIDTH) + "|"
-    return f"{number:>3}  {pad(str(step.place) + ' ', PLACE_WIDTH)}{lanes}"
+    return f"{number:>3}{'*' if is_key else ' '} {pad(str(step.place) + ' ', PLACE_WIDTH)}{lanes}"
 
 
-def describe_state(state: Snapshot, threads: list[str], everything: bool = False) -> str:
-    """默认只说不空的队列、被拿着的锁和不是 0 的计数器。"""
+def describe_state(state: Snapshot, threads: list[str]) -> str:
+    """只说不空的队列、被拿着的锁和不是 0 的计数器。"""
     parts = [f"{name} = {captions.listing(nodes)}" for name, nodes in state.queues.items()
-             if nodes or everything or name == "wq"]
-    parts += [f"{name} = {value}" for name, value in state.counters.items() if value or everything]
+             if nodes or name == "wq"]
+    parts += [f"{name} = {value}" for name, value in state.counters.items() if value]
     parts += [f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items()
               if holder is not None]
     return captions.spaced("，".join(parts))
@@ -60,10 +63,14 @@ def without_repeats(steps: list[Step]) -> list[Step]:
     return kept
 
 
-def first_shown(steps: list[Step]) -> int:
-    """故事太长就略去开头，但抢占总要留下。"""
+def steps_told(recording: Recording, in_full: bool) -> list[Step]:
+    return without_repeats([step for step in recording.steps if in_full or not step.is_routine])
+
+
+def first_shown(steps: list[Step], key_steps: Collection[int]) -> int:
+    """故事太长就略去开头，但抢占和关键的几步总要留下。"""
     preemptions = [i for i, step in enumerate(steps) if step.op == "preempted"]
-    start = min([len(steps) - MAX_ROWS] + [i - 3 for i in preemptions])
+    start = min(len(steps) - MAX_ROWS, *(i - 3 for i in [*preemptions, *key_steps]), len(steps))
     return start if start > 3 else 0
 
 
@@ -118,11 +125,18 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
 def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
     lines = ending(recording, steps)
     lines[0] = "✗ " + lines[0]
-    if state := describe_state(recording.state, recording.names.threads):
-        lines.append(f"  此时 {state}。")
+    threads = recording.names.threads
+    if unborn := [threads[e.thread] for e in recording.positions()
+                  if e.text == "start" and e.thread != recording.events[-1].thread]:
+        lines.append(f"  {'、'.join(unborn)}还没有开始运行。")
+    locks_are_told = recording.failure in ("deadlock", "race")
+    state = replace(recording.state, locks={}) if locks_are_told else recording.state
+    if description := describe_state(state, threads):
+        lines.append(f"  此时 {description}。")
     racy = dict.fromkeys(recording.names.field(address) for address in recording.schedule.racy)
     if racy and not recording.suspects:
-        lines.append(f"  起因是数据竞争：对 {'、'.join(list(racy)[:3])}{' 等' * (len(racy) > 3)}的读写没有同步。")
+        some = "、".join(list(racy)[:3]) + ("等" if len(racy) > 3 else "")
+        lines.append(f"  这段代码有数据竞争：对 {some}的读写没有同步。")
     return [captions.spaced(line) for line in lines]
 
 
@@ -133,13 +147,24 @@ def introduction(recording: Recording) -> list[str]:
             *([f"开场时，{recording.prologue}"] if recording.prologue else [])]
 
 
-def tell(recording: Recording, in_full: bool) -> str:
+def legend(steps: list[Step], key_steps: Collection[int]) -> str:
+    parts = ["一列是一个线程，时间从上往下走"]
+    if any(step.op == "preempted" for step in steps):
+        parts.append(">>> 表示它本来还能往下走，却被换了下去")
+    if key_steps:
+        parts.append("* 是关键的几步")
+    return "；".join(parts) + "。"
+
+
+def tell(recording: Recording, in_full: bool, key_steps: Collection[int] = ()) -> str:
+    """key_steps 是要标出来的那几步的序号，从 1 数起。"""
     threads = recording.names.threads
-    steps = without_repeats([step for step in recording.steps if in_full or not step.is_routine])
-    start = 0 if in_full else first_shown(steps)
-    lines = [*introduction(recording), "", header(threads)]
+    steps = steps_told(recording, in_full)
+    start = 0 if in_full else first_shown(steps, key_steps)
+    lines = [*introduction(recording), legend(steps, key_steps), "", header(threads)]
     if start:
-        lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到。"
-                     f"此时 {describe_state(steps[start - 1].state, threads)}）")
-    lines += [row(i, step, len(threads)) for i, step in enumerate(steps, 1) if i > start]
+        lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到）")
+        lines.append(f"     此时 {describe_state(steps[start - 1].state, threads)}。")
+    lines += [row(i, step, len(threads), i in key_steps)
+              for i, step in enumerate(steps, 1) if i > start]
     return "\n".join([*lines, "", *conclusion(recording, steps)])

@@ -100,7 +100,14 @@ static void free_request(uv_work_t* req, int status) {
   explore_free(req, sizeof(struct request));
 }
 
-SCENARIO(free_request, 2, "提交请求 A 和 B，回调释放它们；最后关闭并释放循环") {
+SCENARIO(free_request, 1, "提交请求 A 和 B，回调释放它们") {
+  start();
+  uv_queue_work(&loop, &A.req, run_request, free_request);
+  uv_queue_work(&loop, &B.req, run_request, free_request);
+  uv_run(&loop, UV_RUN_DEFAULT);
+}
+
+SCENARIO(free_loop, 2, "提交请求 A 和 B，回调释放它们；最后关闭并释放循环") {
   start();
   uv_queue_work(&loop, &A.req, run_request, free_request);
   uv_queue_work(&loop, &B.req, run_request, free_request);

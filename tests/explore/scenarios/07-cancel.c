@@ -34,7 +34,7 @@ SCENARIO(cancel_one, 1, "提交请求 A，马上取消它，再运行循环") {
 static void run_until_go(uv_work_t* req) {
   A.runs++;
   explore_announce(&started, "开始执行 A");
-  explore_await(&go, "主线程放行");
+  explore_await(&go, "放行");
   explore_say("执行完 %s", req);
 }
 

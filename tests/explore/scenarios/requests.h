@@ -19,7 +19,7 @@ static inline void run_request(uv_work_t* req) {
   explore_say("执行 %s", request);
   request->runs++;
   if (request->needs != NULL)
-    explore_await(request->needs, "主线程放行");
+    explore_await(request->needs, "放行");
 }
 
 static inline void record_status(uv_work_t* req, int status) {

@@ -1,0 +1,71 @@
+"""检查探索器自己：litmus.c 的每个场景都得出正确的结论，各条命令也说该说的话。
+
+    selftest.py 探索器
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import commands
+import explorer
+
+
+def make(arguments: str, typed: str = "") -> tuple[bool, str]:
+    done = subprocess.run([os.environ["MAKE"], *arguments.split()], input=typed, close_fds=False,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+    return done.returncode == 0, done.stdout
+
+
+def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
+    for scenario in explorer.scenarios(program):
+        result = commands.search(scenario)
+        is_told = result.verdict == "ok" or "✗" in commands.describe_failure(result)
+        yield is_told and scenario.summary.startswith(result.verdict + "："), scenario.summary
+
+
+def check_refusals() -> Iterator[tuple[bool, str]]:
+    for arguments, words in [("stage-3 explore BUDGET=100", "没有结论"),
+                             ("stage-3 explore PREEMPTIONS=many", "PREEMPTIONS 应当是"),
+                             ("stage-3 explore SCENARIO=nothing", "two_tasks"),
+                             ("stage-3 break BUG=nothing", "while-to-if"),
+                             ("stage-3 break BUG=no-cap", "stage-5"),
+                             ("stage-3 record CHOICES=8", "不存在"),
+                             ("stage-1 step", "还没有线程")]:
+        succeeded, output = make(arguments)
+        yield not succeeded and words in output, f"make {arguments} 失败，并提到“{words}”"
+
+
+def check_step() -> Iterator[tuple[bool, str]]:
+    step = "stage-3 step BUG=unlock-before-wait"
+    [hint] = re.findall(r"依次选 ([\d ]+)", make(step, "h\n")[1])
+    yield "卡死了" in make(step, hint)[1], "照着提示走，就走到错误"
+    yield "卡死了" in make(step, f"２ x 1 u u {hint}")[1], "走错了可以撤销，输错了不要紧"
+    yield "顺利走完" in make("stage-3 step", "\n" * 30)[1], "正确的代码一路回车就能走完"
+
+
+def check_record() -> Iterator[tuple[bool, str]]:
+    good = json.loads(make("stage-3 record SCENARIO=two_tasks")[1])
+    states = [step["state"] for step in good["steps"]]
+    yield (good["failure"] is None and any(s["queues"]["wq"] == ["A", "B"] for s in states)
+           and any(s["locks"]["mutex"] == 0 for s in states)), "记录里有队列的内容和锁的持有者"
+    bad = json.loads(make("stage-3 record BUG=unlock-before-wait")[1])
+    yield (bad["failure"] == "deadlock"
+           and bad["steps"][-1]["state"]["queues"]["wq"] == ["B"]), "错误的记录停在出错的地方"
+
+
+def main(program: str) -> int:
+    results = []
+    for checks in check_litmus(program), check_refusals(), check_step(), check_record():
+        for passed, promise in checks:
+            print(f"  {'✓' if passed else '✗'} {promise}", flush=True)
+            results.append(passed)
+    print(f"\n{results.count(True)} passed, {results.count(False)} failed")
+    return int(False in results)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))
