@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ static bool names_worker(const char* path) {
   return matches;
 }
 
-int count_workers(void) {
+static int list_workers(void) {
   glob_t threads;
   int count = 0;
 
@@ -37,6 +38,23 @@ int count_workers(void) {
     count += names_worker(threads.gl_pathv[i]);
   globfree(&threads);
   return count;
+}
+
+/* 这个目录的链接数随线程数增减。 */
+static nlink_t task_links(void) {
+  struct stat status;
+  assert_ok(stat("/proc/self/task", &status));
+  return status.st_nlink;
+}
+
+/* 列目录时若有线程退出，内核可能跳过别的线程，这时要重数。 */
+int count_workers(void) {
+  for (;;) {
+    nlink_t before = task_links();
+    int count = list_workers();
+    if (task_links() == before)
+      return count;
+  }
 }
 
 int count_descriptors(void) {
