@@ -96,20 +96,21 @@ static void say_first(uv_fs_t* request) {
   if (callbacks++ == 0)
     say("%s 先完成", request->fs_type == UV_FS_READ ? "read" : "stat");
   uv_fs_req_cleanup(request);
+  free(request);
 }
 
 /* 文件操作不算慢任务，没有上限：不放走一个 read，stat 就轮不到。 */
 SAME(reads_stall_stat, "四个 read 都阻塞着，再提交 stat", "read 先完成") {
-  uv_fs_t reads[4];
   char bytes[4];
   int ends[2];
 
   must(pipe(ends));
   for (int i = 0; i < 4; i++) {
     uv_buf_t buf = uv_buf_init(&bytes[i], 1);
-    must(uv_fs_read(LOOP, &reads[i], ends[0], &buf, 1, -1, say_first));
+    must(
+        uv_fs_read(LOOP, malloc(sizeof(req)), ends[0], &buf, 1, -1, say_first));
   }
-  must(uv_fs_stat(LOOP, &req, ".", say_first));
+  must(uv_fs_stat(LOOP, malloc(sizeof(req)), ".", say_first));
   wait_until_others_sleep();
   uv_run(LOOP, UV_RUN_NOWAIT);
   close(ends[1]);

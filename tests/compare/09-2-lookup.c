@@ -2,18 +2,20 @@
 
 static const char topic[] = "域名查询与慢任务";
 
-static uv_getaddrinfo_t lookups[8];
-static int submitted;
+static uv_getaddrinfo_t query;
 
 static void say_label(uv_getaddrinfo_t* req, int status, struct addrinfo* res) {
   if (req->data != NULL && status == 0)
     say("%s", (const char*)req->data);
   uv_freeaddrinfo(res);
+  free(req);
 }
 
 /* 查询 name。label 不是 NULL 的话，查到之后把它说出来。 */
 static uv_req_t* look_up(const char* name, const char* label) {
-  uv_getaddrinfo_t* req = &lookups[submitted++];
+  uv_getaddrinfo_t* req = malloc(sizeof(*req));
+  if (req == NULL)
+    abort();
   req->data = (void*)label;
   must(uv_getaddrinfo(LOOP, req, say_label, name, NULL, NULL));
   return (uv_req_t*)req;
@@ -32,22 +34,22 @@ static void say_answer(uv_getaddrinfo_t* req, int status,
 }
 
 SAME(lookup, "查得到的名字，查不到的名字", "0 有结果，EAI_NONAME 没有结果") {
-  must(uv_getaddrinfo(LOOP, lookups, say_answer, "here", NULL, NULL));
+  must(uv_getaddrinfo(LOOP, &query, say_answer, "here", NULL, NULL));
   run_loop();
-  must(uv_getaddrinfo(LOOP, lookups, say_answer, "missing", NULL, NULL));
+  must(uv_getaddrinfo(LOOP, &query, say_answer, "missing", NULL, NULL));
   run_loop();
 }
 
 SAME(lookup_sync, "同步查询；名字和服务都是 NULL", "0 有结果，EINVAL") {
-  int status = uv_getaddrinfo(LOOP, lookups, NULL, "here", NULL, NULL);
-  say_answer(lookups, status, lookups[0].addrinfo);
-  say("%s", code(uv_getaddrinfo(LOOP, lookups, NULL, NULL, NULL, NULL)));
+  int status = uv_getaddrinfo(LOOP, &query, NULL, "here", NULL, NULL);
+  say_answer(&query, status, query.addrinfo);
+  say("%s", code(uv_getaddrinfo(LOOP, &query, NULL, NULL, NULL, NULL)));
 }
 
 SAME(lookup_idna, "中文域名交给 libc 时的样子", "xn--fsqu00a.test") {
-  must(uv_getaddrinfo(LOOP, lookups, NULL, "例子。test", NULL, NULL));
-  say("%s", lookups[0].addrinfo->ai_canonname);
-  uv_freeaddrinfo(lookups[0].addrinfo);
+  must(uv_getaddrinfo(LOOP, &query, NULL, "例子。test", NULL, NULL));
+  say("%s", query.addrinfo->ai_canonname);
+  uv_freeaddrinfo(query.addrinfo);
 }
 
 static void say_names(uv_getnameinfo_t* req, int status, const char* host,
@@ -77,9 +79,9 @@ SAME(lookup_cancel, "取消查询和反查", "EAI_CANCELED 没有结果，EAI_CA
   uv_getnameinfo_t req;
 
   hold_workers(4);
-  must(uv_getaddrinfo(LOOP, lookups, say_answer, "here", NULL, NULL));
+  must(uv_getaddrinfo(LOOP, &query, say_answer, "here", NULL, NULL));
   reverse(&req, say_names);
-  must(uv_cancel((uv_req_t*)lookups));
+  must(uv_cancel((uv_req_t*)&query));
   must(uv_cancel((uv_req_t*)&req));
   release_workers();
   run_loop();
@@ -166,8 +168,7 @@ SAME(lookup_inherits_place, "提交查询 1、A，取消 1，提交查询 2", "2
 static void look_up_in_new_loop(void) {
   uv_loop_t loop = {0};
   must(uv_loop_init(&loop));
-  must(uv_getaddrinfo(&loop, &lookups[submitted], say_answer, "here", NULL,
-                      NULL));
+  must(uv_getaddrinfo(&loop, &query, say_answer, "here", NULL, NULL));
   uv_run(&loop, UV_RUN_DEFAULT);
 }
 

@@ -30,8 +30,10 @@ c_and_cxx() {
     [ -d "$stage" ] || continue
     stage=$(basename "${stage%%-*}")
     make "stage-$stage" install PREFIX="$scratch/$stage"
-    consume "$scratch/$stage" uvpool cc -std=c11 -Wpedantic
-    consume "$scratch/$stage" uvpool c++ -std=c++11 -Wpedantic -x c++
+    # 有的头文件 uv.h 不包含，所以把装上的全部包含一遍。
+    printf '#include "%s"\n' "$scratch/$stage"/include/uvpool/{uv.h,uv/*.h} >"$scratch/all.h"
+    consume "$scratch/$stage" uvpool cc -std=c11 -Wpedantic -include all.h
+    consume "$scratch/$stage" uvpool c++ -std=c++11 -Wpedantic -include all.h -x c++
   done
 }
 
