@@ -886,7 +886,8 @@ TEST(call_refused, "线程池不接受的调用当场返回错误，没有回调
 }
 
 static void assert_not_arrived(void) {
-  assert_int_equal(moved.calls, 0);
+  bool taken_over_too_early = moved.calls > 0;
+  assert_false(taken_over_too_early);
 }
 
 static void refuse_timers(uv_handle_t* handle, void* arg) {
