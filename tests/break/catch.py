@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import bugs
+import captions
 import commands
 import explorer
 import story
@@ -111,7 +112,7 @@ def show_one(bug: Bug) -> int:
     if outcome.is_caught is False:
         print("这个错误没有照预想的那样被抓住。")
         return 1
-    print(outcome.why or bug.why)
+    print(story.wrap(captions.spaced((outcome.why or bug.why).replace("\n", ""))))
     if bug.origin:
         print(f"libuv 真的犯过这个错误，修正它的提交是 {bug.origin}。")
     return 0

@@ -3,7 +3,8 @@
 # 被测代码（库和场景）先合成一个目标文件，再改两处：它调用的外部函数 f 都改名为 model_f；
 # 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。线程局部变量单独放在 locals 一节。
 
-override CFLAGS := -O0 -gdwarf-4 -fno-pie -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
+WERROR := $(filter -Werror,$(CFLAGS))
+override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fno-pie -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
   -fsanitize=thread -Wno-tsan -Wno-unknown-warning-option \
   -D__thread=_Thread_local -D_Thread_local='__attribute__((section("locals")))'
 override SANITIZE :=
@@ -29,7 +30,7 @@ $(SCENARIO_OBJECTS): $(wildcard tests/explore/scenarios/*.h) tests/explore/core/
 
 $(CORE): $(wildcard tests/explore/core/*.[ch])
 	mkdir -p $(@D)
-	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -fno-pie -Itests/explore/core \
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie -Itests/explore/core \
 	  -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
 
 $(OUT)/subject.o: $(call objects-of,$(SOURCES)) $(SCENARIO_OBJECTS) tests/explore/build.mk

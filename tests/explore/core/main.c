@@ -35,7 +35,7 @@ static volatile sig_atomic_t has_hung; /**< 有一次执行是靠看表才停下
 /** 被测代码崩溃了，或者陷在一个连内存都不碰的循环里。 */
 static void on_signal(int number) {
   if (number != SIGVTALRM)
-    fail("crash", NULL, 0, "用了无效的指针，程序崩溃");
+    fail("crash", NULL, 0, "用了无效的指针");
   has_hung = is_stuck;
   if (has_hung)
     fail("spin", NULL, 0, "");

@@ -189,9 +189,16 @@ int model_sem_destroy(sem_t* sem) {
   return destroy(sem);
 }
 
+/** 锁可以靠清零来初始化，信号量不行。初始化过的对象总有一点经历。 */
+static void check_initialized(const sem_t* sem) {
+  if (shadow_of(sem)->history == 0)
+    fail("misuse", sem, 0, "用了没有初始化的信号量 %s");
+}
+
 /** 把信号量加一。 */
 int model_sem_post(sem_t* sem) {
   ENTER();
+  check_initialized(sem);
   model_step(STEP("sem_post", sem));
   shadow_release(use("sem_post", sem, ++shadow_of(sem)->value));
   return 0;
@@ -200,6 +207,7 @@ int model_sem_post(sem_t* sem) {
 /** 把信号量减一。等到 deadline 还是 0，就以 error 失败。 */
 static int decrement(sem_t* sem, uint64_t deadline, int error) {
   long* count = &shadow_of(sem)->value;
+  check_initialized(sem);
   if (!model_step(
           (struct step){"sem_wait", sem, count, .deadline = deadline})) {
     use("timeout", sem, 0);

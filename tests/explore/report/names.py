@@ -2,7 +2,7 @@
 
 import os
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from explorer import Event
 from symbols import Place, Symbols, Variable
@@ -27,13 +27,13 @@ class Names:
         self.first_use = {e.target: e for e in reversed(events) if e.op not in ("read", "write")}
 
     def name_threads(self, events: list[Event]) -> list[str]:
-        has_loop = any(place.function == "uv_loop_init"
-                       for event in events for place in self.stack(event))
+        has_loop = any(place.function == "uv_loop_init" and is_scenario(caller)
+                       for event in events for place, caller in pairwise(self.stack(event)))
         names = ["循环线程" if has_loop else "主线程"]
         workers, others = iter("1234567"), iter("甲乙丙丁戊己庚")
         for event in (e for e in events if e.op == "create"):
-            by_scenario = is_scenario(self.place(event))
-            names.append(f"线程{next(others)}" if by_scenario else f"工作线程 {next(workers)}")
+            is_worker = any(place.function == "uv__threadpool_start" for place in self.stack(event))
+            names.append(f"工作线程 {next(workers)}" if is_worker else f"线程{next(others)}")
         return names
 
     def stack(self, event: Event) -> list[Place]:

@@ -1,5 +1,6 @@
 """把一次失败的执行讲成故事：一个线程一列，最后说哪里出了错。"""
 
+import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,6 +11,7 @@ from recording import Recording, Step
 from snapshot import Snapshot
 
 MAX_ROWS = 32
+TEXT_WIDTH = 88
 PLACE_WIDTH = 20
 COLUMN_WIDTH = 16
 
@@ -20,6 +22,16 @@ def width(text: str) -> int:
 
 def pad(text: str, columns: int) -> str:
     return text + " " * (columns - width(text))
+
+
+def wrap(text: str, indent: str = "") -> str:
+    """折行。不拆开西文的词和“名字 = 值”，也不让标点落在行首。"""
+    lines = [""]
+    for word in re.findall(r"[（“]?(?:[!-~]+ = (?:\[.*?\]|\d+)|[!-~]+|.)[，。；：、）”]* *", text):
+        if width(lines[-1] + word.rstrip()) > TEXT_WIDTH:
+            lines.append(indent)
+        lines[-1] += word
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def header(threads: list[str]) -> str:
@@ -91,7 +103,7 @@ def describe_suspect(event: Event, recording: Recording, steps: list[Step]) -> s
     held = [name for name, holder in step.state.locks.items() if holder == event.thread]
     locks = "拿着 " + "、".join(held) if held else "没有拿锁"
     return (f"  第 {number} 步，{recording.names.threads[event.thread]}{step.caption}"
-            f"（{step.place}）" + (f"，{locks}" if recording.failure == "race" else ""))
+            + (f"，{locks}" if recording.failure == "race" else ""))
 
 
 def ending(recording: Recording, steps: list[Step]) -> list[str]:
@@ -104,8 +116,8 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
             return ["卡死了：每个线程都在等，没有谁还能往下走。",
                     *(describe_wait(event, recording) for event in recording.positions())]
         case "race":
-            return [f"数据竞争：两个线程都访问 {names.field(cause.target)}，其中有写，"
-                    "却没有任何同步给它们定下先后。", *suspects]
+            return [f"数据竞争：对 {names.field(cause.target)} 的两次访问里有写，"
+                    "却没有同步给它们定下先后。", *suspects]
         case "freed":
             return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。", *suspects]
         case "assert":
@@ -150,7 +162,7 @@ def introduction(recording: Recording) -> list[str]:
 def legend(steps: list[Step], key_steps: Collection[int]) -> str:
     parts = ["一列是一个线程，时间从上往下走"]
     if any(step.op == "preempted" for step in steps):
-        parts.append(">>> 表示它本来还能往下走，却被换了下去")
+        parts.append(">>> 是它还能走却被换下")
     if key_steps:
         parts.append("* 是关键的几步")
     return "；".join(parts) + "。"
@@ -164,7 +176,7 @@ def tell(recording: Recording, in_full: bool, key_steps: Collection[int] = ()) -
     lines = [*introduction(recording), legend(steps, key_steps), "", header(threads)]
     if start:
         lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到）")
-        lines.append(f"     此时 {describe_state(steps[start - 1].state, threads)}。")
+        lines.append(wrap(f"     此时 {describe_state(steps[start - 1].state, threads)}。", " " * 5))
     lines += [row(i, step, len(threads), i in key_steps)
               for i, step in enumerate(steps, 1) if i > start]
-    return "\n".join([*lines, "", *conclusion(recording, steps)])
+    return "\n".join([*lines, "", *(wrap(line, "    ") for line in conclusion(recording, steps))])

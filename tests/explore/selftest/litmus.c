@@ -207,6 +207,10 @@ SCENARIO(stray_unlock, 0, "misuse：放开没拿着的锁") {
   pthread_mutex_unlock(&mutex);
 }
 
+SCENARIO(raw_semaphore, 0, "misuse：信号量没有初始化") {
+  sem_post(&sem);
+}
+
 SCENARIO(unknown_call, 0, "unsupported：没有替身的函数") {
   data = getpid();
 }
