@@ -354,8 +354,10 @@ TEST(fs_copies_paths, "提交之后，调用者可以改写自己的路径") {
   from[0] = to[0] = 'x';
   release_and_finish();
   uv_fs_req_cleanup(&fs);
-  assert_ok(rmdir("to"));
+  bool was_renamed = rmdir("to") == 0;
+  rmdir("from");
   assert_ok(rmdir(directory));
+  assert_true(was_renamed);
 }
 
 TEST_EACH(fs_copies_bufs, 4, 5,
