@@ -14,13 +14,21 @@
 
 #include <uv.h>
 
-#define MOST_REQUESTS 32 /**< 一次测量最多用几个同类的请求 */
+#define MOST_REQUESTS 32 /**< 一次测量最多提交几个请求作为负载 */
 
 /** 提交第 i 个请求，让它花 task_ms 毫秒。 */
 typedef void (*load)(int i);
 
-static unsigned task_ms; /**< 每个请求要花多少毫秒 */
-static double origin;    /**< 测量开始的时刻 */
+/** 任何一种请求。 */
+union request {
+  uv_work_t work;          /**< 自己的函数 */
+  uv_fs_t fs;              /**< 文件操作 */
+  uv_getaddrinfo_t lookup; /**< 查询 */
+};
+
+static union request reqs[MOST_REQUESTS]; /**< 负载里的请求 */
+static unsigned task_ms;                  /**< 每个请求要花多少毫秒 */
+static double origin;                     /**< 测量开始的时刻 */
 
 /** 调用失败就说明原因，然后退出。 */
 static void check(int err) {
@@ -68,34 +76,31 @@ static void on_fs(uv_fs_t* req) {
 
 /** 一次很慢的查询。 */
 static void slow_lookup(int i) {
-  static uv_getaddrinfo_t reqs[MOST_REQUESTS];
-  check(uv_getaddrinfo(uv_default_loop(), &reqs[i], on_lookup, "slow", NULL,
-                       NULL));
+  check(uv_getaddrinfo(uv_default_loop(), &reqs[i].lookup, on_lookup, "slow",
+                       NULL, NULL));
 }
 
 /** 在工作线程里直接调用 getaddrinfo。 */
 static void resolve(uv_work_t* req) {
   struct addrinfo* found;
   (void)req;
-  getaddrinfo("slow", NULL, NULL, &found);
+  (void)getaddrinfo("slow", NULL, NULL, &found);
 }
 
 /** 同样慢的查询，但作为普通任务提交，不受上限的约束。 */
 static void uncapped_lookup(int i) {
-  static uv_work_t reqs[MOST_REQUESTS];
-  check(uv_queue_work(uv_default_loop(), &reqs[i], resolve, NULL));
+  check(uv_queue_work(uv_default_loop(), &reqs[i].work, resolve, NULL));
 }
 
 /** 一次卡住的读：读一个 task_ms 毫秒之后才有内容的描述符。 */
 static void stuck_read(int i) {
-  static uv_fs_t reqs[MOST_REQUESTS];
   static char ticks[MOST_REQUESTS][8];
   const struct itimerspec when = {.it_value.tv_nsec = task_ms * 1000000L};
   const uv_buf_t buf = uv_buf_init(ticks[i], sizeof(ticks[i]));
 
   int timer = timerfd_create(CLOCK_MONOTONIC, 0);
   check(timer < 0 || timerfd_settime(timer, 0, &when, NULL) != 0 ? -errno : 0);
-  check(uv_fs_read(uv_default_loop(), &reqs[i], timer, &buf, 1, -1, on_fs));
+  check(uv_fs_read(uv_default_loop(), &reqs[i].fs, timer, &buf, 1, -1, on_fs));
 }
 
 /** 用掉 task_ms 毫秒的 CPU 时间；被抢占的时间不算。 */
@@ -108,8 +113,7 @@ static void burn(uv_work_t* req) {
 
 /** 一个纯计算的请求。 */
 static void computation(int i) {
-  static uv_work_t reqs[MOST_REQUESTS];
-  check(uv_queue_work(uv_default_loop(), &reqs[i], burn, NULL));
+  check(uv_queue_work(uv_default_loop(), &reqs[i].work, burn, NULL));
 }
 
 /** 探针：一次本该立即完成的 stat。 */
