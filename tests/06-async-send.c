@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -69,6 +70,17 @@ TEST(send_wakes_loop, "别的线程发送，能唤醒等待中的循环") {
   finish(&loop);
   assert_ok(uv_thread_join(&sender));
   assert_int_equal(calls, 1);
+}
+
+TEST(init_over_garbage, "循环和句柄的内存不必事先清零") {
+  memset(&loop, 0xff, sizeof(loop));
+  memset(&async, 0xff, sizeof(async));
+  set_up(count_and_close);
+  assert_true(uv_run(&loop, UV_RUN_NOWAIT));
+  assert_ok(uv_async_send(&async));
+  assert_false(uv_run(&loop, UV_RUN_NOWAIT));
+  assert_int_equal(calls, 1);
+  finish(&loop);
 }
 
 TEST(sends_coalesce, "一千次发送合并成一次回调，最多写一次描述符") {
