@@ -49,7 +49,7 @@ int uv__backend_open(uv_loop_t* loop) {
 void uv__backend_close(uv_loop_t* loop) {
   close(loop->backend_fd);
   uv__wakeup_close(&loop->wakeup);
-  loop->backend_fd = loop->wakeup.read_fd = loop->wakeup.write_fd = -1;
+  loop->backend_fd = -1;
 }
 
 /**

@@ -66,8 +66,7 @@ void uv_close(uv_handle_t* handle, uv_close_cb close_cb) {
   uv__handle_set(handle, UV_HANDLE_CLOSING, true);
   handle->stop(handle);
   handle->close_cb = close_cb;
-  QUEUE_REMOVE(&handle->handle_node);
-  QUEUE_INSERT_HEAD(&handle->loop->closing_handles, &handle->handle_node);
+  QUEUE_INSERT_HEAD(&handle->loop->closing_handles, &handle->closing_node);
 }
 
 /**
@@ -80,7 +79,8 @@ void uv__run_closing_handles(uv_loop_t* loop) {
   QUEUE_MOVE(&loop->closing_handles, &batch);
   while (!QUEUE_EMPTY(&batch)) {
     uv_handle_t* handle =
-        QUEUE_DATA(queue_pop(&batch), uv_handle_t, handle_node);
+        QUEUE_DATA(queue_pop(&batch), uv_handle_t, closing_node);
+    QUEUE_REMOVE(&handle->handle_node);
     if (handle->close_cb != NULL)
       handle->close_cb(handle);
   }

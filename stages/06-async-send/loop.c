@@ -37,7 +37,7 @@ int uv_loop_init(uv_loop_t* loop) {
 }
 
 /**
- * 除了 wq_async，循环上是否还有没调用过 uv_close 的句柄。
+ * 除了 wq_async，循环上是否还有没关闭完毕的句柄。
  * @context 循环线程，不持锁。
  */
 static bool has_open_handles(const uv_loop_t* loop) {

@@ -32,13 +32,14 @@ int uv__wakeup_open(struct uv__wakeup* wakeup) {
 }
 
 /**
- * 关闭唤醒描述符。
+ * 关闭唤醒描述符，并忘掉它的编号。
  * @context 循环线程，不持锁；不能还有线程在发送。
  */
-void uv__wakeup_close(const struct uv__wakeup* wakeup) {
+void uv__wakeup_close(struct uv__wakeup* wakeup) {
   if (wakeup->write_fd != wakeup->read_fd)
     close(wakeup->write_fd);
   close(wakeup->read_fd);
+  wakeup->read_fd = wakeup->write_fd = -1;
 }
 
 /**

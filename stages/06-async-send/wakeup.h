@@ -7,6 +7,6 @@
 #include <uv/loop_types.h>
 
 int uv__wakeup_open(struct uv__wakeup* wakeup);
-void uv__wakeup_close(const struct uv__wakeup* wakeup);
+void uv__wakeup_close(struct uv__wakeup* wakeup);
 void uv__wakeup_send(const struct uv__wakeup* wakeup);
 void uv__wakeup_drain(const struct uv__wakeup* wakeup);

@@ -27,13 +27,14 @@ typedef enum {
 
 /** 每种句柄都以这些字段开头，所以都能转换成 uv_handle_t。 */
 #define UV_HANDLE_FIELDS \
-  void* data;                   /**< 留给使用者 */ \
-  uv_loop_t* loop;              /**< 所属的循环 */ \
-  uv_handle_type type;          /**< 句柄的类型 */ \
-  unsigned flags;               /**< 状态位 */ \
-  void (*stop)(uv_handle_t*);   /**< 关闭时怎样停下 */ \
-  uv_close_cb close_cb;         /**< 关闭完毕时调用 */ \
-  struct uv__queue handle_node; /**< 在循环的句柄队列里 */
+  void* data;                    /**< 留给使用者 */ \
+  uv_loop_t* loop;               /**< 所属的循环 */ \
+  uv_handle_type type;           /**< 句柄的类型 */ \
+  unsigned flags;                /**< 状态位 */ \
+  void (*stop)(uv_handle_t*);    /**< 关闭时怎样停下 */ \
+  uv_close_cb close_cb;          /**< 关闭完毕时调用 */ \
+  struct uv__queue handle_node;  /**< 在循环的 handle_queue 里 */ \
+  struct uv__queue closing_node; /**< 关闭期间在 closing_handles 里 */
 
 /** 句柄：长期挂在循环上、可以反复触发回调的对象。 */
 struct uv_handle_s {
@@ -72,7 +73,7 @@ struct uv_loop_s {
   /* 只有循环线程访问。 */
   unsigned active_reqs;          /**< 已经提交、还没交付的请求数 */
   unsigned active_handles;       /**< 让循环保持存活的句柄数 */
-  struct uv__queue handle_queue; /**< 没有调用过 uv_close 的句柄 */
+  struct uv__queue handle_queue; /**< 还没关闭完毕的句柄 */
   struct uv__queue closing_handles; /**< 等着执行关闭回调的句柄 */
   struct uv__queue async_handles;   /**< 醒来时要检查的 async 句柄 */
 
