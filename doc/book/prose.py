@@ -47,8 +47,7 @@ class Chapter:
                 lines.append(self._block(block.indent, self._fence(block)))
             else:
                 lines.append(self._line(block))
-        is_written = len(self.document.blocks) > 1
-        if self.document.is_chapter and is_written and not self.has_diagram:
+        if self.document.is_chapter and not self.has_diagram:
             faults.report(self.document.at(1), "每章至少要有一张 diagrams/ 里的图")
         return "\n".join(lines) + "\n"
 
