@@ -1,5 +1,5 @@
 # 命令的入口。这里只决定“对哪些阶段做”；“怎么做”写在各个目录的 verbs.mk 里。
-# 以 ## 开头的注释就是 make help 列出的说明。
+# make help 列出的就是以 ## 开头的注释；给维护者的命令以 ### 开头。
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 .DEFAULT_GOAL := help
@@ -26,9 +26,14 @@ need = CC='$(CC)' sh stages/packages.sh check $1
 
 .PHONY: help setup clean $(STAGE_GOALS)
 
+list-commands = sed -n 's/^\#\{$1\} //p' $(MAKEFILE_LIST) | \
+  awk -F ': ' '{ printf "  make %-30s %s\n", $$1, $$2 }'
+
 help:
 	@echo '命令（不写 stage-N 时，针对所有阶段或最后一个阶段）：'
-	@sed -n 's/^## //p' $(MAKEFILE_LIST) | awk -F ': ' '{ printf "  make %-30s %s\n", $$1, $$2 }'
+	@$(call list-commands,2)
+	@printf '\n修改本书时用的命令：\n'
+	@$(call list-commands,3)
 	@printf '\n阶段：\n'
 	@$(foreach s,$(STAGES),printf '  stage-%-3s %-14s %s\n' $(call number-of,$s) $s "$(call title-of,$s)";)
 

@@ -11,12 +11,12 @@ doc:
 	@$(call need,doxygen graphviz python3)
 	@$(BOOK_PYTHON) -m book doc
 
-## [stage-N] snippets [PAGES=...]: 用源码刷新文稿里的代码片段
+### [stage-N] snippets [PAGES=...]: 用源码刷新文稿里的代码片段
 snippets:
 	@$(call need,doxygen python3)
 	@$(BOOK_PYTHON) -m book snippets $(BOOK_PAGES)
 
-## diagrams: 由 diagrams/*.dot 重新生成过期的 SVG
+### diagrams: 由 diagrams/*.dot 重新生成过期的 SVG
 diagrams:
 	@$(call need,graphviz python3)
 	@$(BOOK_PYTHON) -m book diagrams

@@ -17,7 +17,7 @@ install:
 	+@$(call build,stages/build.mk,$(ONE)) library
 	@sh stages/install.sh $(VERSION) $(call out-of,$(ONE))/libuvpool.a $(PUBLIC_HEADERS)
 
-## dist: 把源码打包到 build/
+### dist: 把源码打包到 build/
 dist: NAME = uvpool-$(VERSION)
 dist:
 	@mkdir -p build
