@@ -39,6 +39,11 @@ class Fence:
     kind: str = ""  # 上方注释里的 snippet、output 或 sample
     argument: str = ""
 
+    @property
+    def prompt(self) -> str:
+        """输出块的第一行。注释在代码托管网站上看不见，命令要写在这里。"""
+        return "$ " + re.sub(r"\s*\|\| true$", "", self.argument)
+
 
 Block = Union[Line, Heading, Fence]
 

@@ -123,9 +123,9 @@ class Chapter:
             caption = (f'<a href="{stage.source_url(file)}#l'
                        f'{quoted[0].line:05}">{stage.files[file].path}</a>')
         elif fence.kind:
-            command = re.sub(r"\s*\|\| true$", "", fence.argument)
+            code = code.removeprefix(fence.prompt).removeprefix("\n")
             note = "（每次运行会有不同）" if fence.kind == "sample" else ""
-            caption = f"$ {escape(command)}{note}"
+            caption = escape(fence.prompt) + note
             if not code.strip():
                 faults.report(self.where, "代码块是空的；运行 make "
                               + ("snippets" if fence.kind == "snippet"

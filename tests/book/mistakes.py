@@ -154,13 +154,13 @@ class SmallBook(unittest.TestCase):
 
     def test_output_must_match_line_for_line(self) -> None:
         for wrong in "1\n3", "1\n2", "……", "……\n3\n……\n1":
-            self.edit(CHAPTER, "text\n1\n2\n3", f"text\n{wrong}")
+            self.edit(CHAPTER, "seq 3\n1\n2\n3", f"seq 3\n{wrong}")
             self.fails("check-outputs", "seq 3 的输出和书里的不同")
             self.passes("outputs")
 
     def test_skipped_lines_and_samples_are_left_alone(self) -> None:
         self.edit(CHAPTER, "1\n2\n3", "……\n3")
-        self.append(CHAPTER, "\n<!-- sample: echo 今天 -->\n```text\n昨天\n```")
+        self.append(CHAPTER, "\n<!-- sample: echo 今天 -->\n```text\n$ echo 今天\n昨天\n```")
         before = self.read(CHAPTER)
         self.passes("check-outputs", "outputs")
         self.assertEqual(self.read(CHAPTER), before)
@@ -168,7 +168,7 @@ class SmallBook(unittest.TestCase):
     def test_rewriting_keeps_the_skip(self) -> None:
         self.edit(CHAPTER, "1\n2\n3", "……\n4")
         self.passes("outputs")
-        self.assertIn("```text\n……\n3\n```", self.read(CHAPTER))
+        self.assertIn("```text\n$ seq 3\n……\n3\n```", self.read(CHAPTER))
 
     def test_failing_command(self) -> None:
         self.append(CHAPTER, "\n<!-- sample: false | cat -->\n```text\n无\n```")

@@ -52,7 +52,13 @@ def matches(shown: list[str], actual: list[str]) -> bool:
 
 def is_blank(fence: Fence) -> bool:
     """只有省略号的代码块什么也核对不了，和空的一样。"""
-    return set(fence.lines) <= {"", SKIP}
+    return set(fence.lines) <= {"", SKIP, fence.prompt}
+
+
+def is_current(fence: Fence, actual: list[str]) -> bool:
+    """sample 每次运行都不同，只核对第一行的命令。"""
+    shown = fence.lines if fence.kind == "output" else [*fence.lines[:1], SKIP]
+    return not is_blank(fence) and matches(shown, actual)
 
 
 def abridge(fence: Fence, actual: list[str]) -> list[str]:
@@ -74,8 +80,8 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
         if status != 0:
             faults.report(document.at(fence.number), "\n    ".join(
                 [f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]))
-        elif is_blank(fence) or fence.kind == "output" and not matches(fence.lines, actual):
-            found.append((fence, actual))
+        elif not is_current(fence, [fence.prompt, *actual]):
+            found.append((fence, [fence.prompt, *actual]))
     return found
 
 
