@@ -33,7 +33,7 @@ TEST(busy_pool_queues, "线程都在忙时，提交不会阻塞；谁先做完�
   assert_true(pthread_equal(jobs[0].thread, holders[2].thread));
 }
 
-TEST(no_needless_signal, "没有空闲线程时，提交不发唤醒") {
+TEST_UNTIL(10, no_needless_signal, "没有空闲线程时，提交不发唤醒") {
   occupy(holders, 4);
   int before = spy_pthread_cond_signal.calls;
   assert_ok(submit(quick(&jobs[0])));

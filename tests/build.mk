@@ -12,7 +12,7 @@ SPIED := $(shell sed -n 's/^extern struct spy spy_\([a-z0-9_]*\);.*/\1/p' tests/
 .PHONY: test-program
 test-program: $(OUT)/test
 
-$(TEST_OBJECTS): EXTRA_FLAGS := $(addprefix -I,$(HARNESS_LAYERS))
+$(TEST_OBJECTS): EXTRA_FLAGS := $(addprefix -I,$(HARNESS_LAYERS)) -DSTAGE_NUMBER=$(call number-of,$(STAGE))
 # sanitizer 自己启动时也会经过这些包装，那时它还不能工作。
 $(call objects-of,tests/support/spies.c): EXTRA_FLAGS += -fno-sanitize=all
 $(TEST_OBJECTS): $(filter %.h,$(HARNESS))

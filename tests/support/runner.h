@@ -9,6 +9,10 @@
 
 #include <cmocka.h>
 
+#ifndef STAGE_NUMBER /* 正在测试第几阶段，由 tests/build.mk 给出。 */
+#define STAGE_NUMBER 0
+#endif
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 struct test {
@@ -23,15 +27,23 @@ struct test {
 
 void register_test(struct test* test);
 
-/* 定义一条对 from 到 to 的每个 n 都成立的承诺，后面跟函数体。 */
-#define TEST_EACH(id, from, to, text) \
+/* 下面几个宏共用的部分。applies 为假时，这条承诺不登记。 */
+#define TEST_IF(applies, id, from, to, text) \
   static void test_##id(int n); \
   __attribute__((constructor)) static void register_##id(void) { \
     static struct test test = {#id,       text, __FILE__, __LINE__, \
                                test_##id, from, to,       NULL}; \
-    register_test(&test); \
+    if (applies) \
+      register_test(&test); \
   } \
   static void test_##id(int n __attribute__((unused)))
+
+/* 定义一条对 from 到 to 的每个 n 都成立的承诺，后面跟函数体。 */
+#define TEST_EACH(id, from, to, text) TEST_IF(true, id, from, to, text)
+
+/* 定义一条只到第 last 阶段为止的承诺：它检查的机制后来被换掉了。 */
+#define TEST_UNTIL(last, id, text) \
+  TEST_IF(STAGE_NUMBER <= (last), id, 0, 0, text)
 
 /* 定义一条承诺，后面跟函数体。 */
 #define TEST(id, text) TEST_EACH(id, 0, 0, text)

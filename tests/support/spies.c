@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
 #include <time.h>
@@ -56,6 +57,8 @@ SPY(int, pthread_atfork, errno,
     (fork_handler prepare, fork_handler parent, fork_handler child),
     (prepare, parent, child))
 SPY(int, pthread_cond_signal, errno, (pthread_cond_t * cond), (cond))
+SPY(int, pthread_mutex_lock, errno, (pthread_mutex_t * mutex), (mutex))
+SPY(int, sem_post, -1, (sem_t * sem), (sem))
 SPY(int, eventfd, -1, (unsigned value, int flags), (value, flags))
 SPY(int, pipe2, -1, (int* fds, int flags), (fds, flags))
 SPY(int, epoll_create1, -1, (int flags), (flags))
@@ -68,15 +71,15 @@ SPY(int, sched_yield, -1, (void), ())
 /* ---- 假时钟 ---- */
 
 static _Thread_local bool clock_is_fake;
-static _Thread_local uint64_t fake_now;
+static _Thread_local uint64_t fake_now; /* 纳秒 */
 
 void use_fake_clock(uint64_t now) {
   clock_is_fake = true;
-  fake_now = now;
+  fake_now = now * 1000000;
 }
 
 void advance_clock(uint64_t milliseconds) {
-  fake_now += milliseconds;
+  use_fake_clock(fake_now / 1000000 + milliseconds);
 }
 
 WRAP(int, clock_gettime, (clockid_t clock, struct timespec* now)) {
@@ -84,8 +87,8 @@ WRAP(int, clock_gettime, (clockid_t clock, struct timespec* now)) {
     return -1;
   if (!clock_is_fake)
     return __real_clock_gettime(clock, now);
-  now->tv_sec = (time_t)(fake_now / 1000);
-  now->tv_nsec = (long)(fake_now % 1000 * 1000000);
+  now->tv_sec = (time_t)(fake_now / 1000000000);
+  now->tv_nsec = (long)(fake_now++ % 1000000000);
   return 0;
 }
 

@@ -17,6 +17,8 @@ extern struct spy spy_calloc;
 extern struct spy spy_pthread_create;
 extern struct spy spy_pthread_atfork;
 extern struct spy spy_pthread_cond_signal;
+extern struct spy spy_pthread_mutex_lock;
+extern struct spy spy_sem_post;
 extern struct spy spy_eventfd;
 extern struct spy spy_pipe2;
 extern struct spy spy_epoll_create1;
@@ -37,6 +39,7 @@ void fail_after(struct spy* spy, int successes, int error);
 int allocations(void);
 
 /* 把当前线程的时钟换成假的，读数是 now 毫秒。它只在两种时候往前走：调用
- * advance_clock；epoll_wait 该睡的时候不睡，直接把钟拨到超时。 */
+ * advance_clock；epoll_wait 该睡的时候不睡，直接把钟拨到超时。
+ * 此外每读一次走一纳秒，看着表自旋的代码才停得下来。 */
 void use_fake_clock(uint64_t now);
 void advance_clock(uint64_t milliseconds);
