@@ -35,6 +35,10 @@ library: $(OUT)/libuvpool.a
 $(OUT)/demo: $(call objects-of,$(DEMO)) $(OUT)/libuvpool.a
 	$(COMPILE) $^ $(LDFLAGS) -o $@
 
+# 别的阶段的演示，链接这个阶段的库。
+$(OUT)/demo-%: stages/%/demo.c $(OUT)/libuvpool.a
+	$(COMPILE) $^ $(LDFLAGS) -o $@
+
 $(OUT)/libuvpool.a: $(call objects-of,$(SOURCES)) $(OUT)/manifest
 	rm -f $@
 	$(AR) rcs $@ $(filter %.o,$^)

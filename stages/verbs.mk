@@ -2,8 +2,15 @@
 
 .PHONY: tour diff export clangd
 
+# 第 11 阶段的演示是前后对比：同一个程序，先链接第 10 阶段的库运行一遍。
+define before.11-fast
++@$(call build,stages/build.mk,10-runloop) $(call out-of,10-runloop)/demo-11-fast
+@$(call out-of,10-runloop)/demo-11-fast '第 10 阶段'
+endef
+
 define run-demo
 @$(call need,gcc libc6-dev)
+$(before.$1)
 +@$(call build,stages/build.mk,$1) demo
 @$(call out-of,$1)/demo $(ARGS)
 

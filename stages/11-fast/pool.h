@@ -1,0 +1,46 @@
+/**
+ * @file
+ * @brief 线程池的全部状态。一个进程只有一份。
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include <inbox.h>
+#include <queue.h>
+#include <uv.h>
+
+/** 缓存行的字节数。不同的线程频繁写的字段，别放在同一行里。 */
+#define CACHE_LINE 64
+
+/** 线程池。字段按“靠什么保护”分组。 */
+struct uv__pool {
+  uv_once_t once; /**< 保证线程池只启动一次 */
+
+  /* 启动时写入，运行期间只读，所以不用加锁。 */
+  uv_thread_t* threads; /**< 各个工作线程 */
+  unsigned nthreads;    /**< 成功启动的工作线程数 */
+
+  /* 只用原子操作。 */
+  struct uv__inbox inbox; /**< wq 的收件箱；开关和收件要持有 mutex */
+  atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
+
+  /** 线程池的锁，保护它下面的所有字段。另起一个缓存行，不打扰投递的人。 */
+  _Alignas(CACHE_LINE) uv_mutex_t mutex;
+  QUEUE sleepers; /**< 睡着的工作线程，最后睡下的在队首 */
+  unsigned idle_threads; /**< sleepers 的长度 */
+  unsigned scouts;       /**< 候补的个数，见 wq.c */
+  bool has_spinner;      /**< 有一个候补正在自旋 */
+  bool wake_wanted; /**< 这次持锁期间有人要求唤醒，解锁时兑现 */
+  QUEUE wq;         /**< 任务队列：等待执行的任务，先进先出 */
+  QUEUE exit_message; /**< 退出消息：不是任务，工作线程见到它就退出 */
+  QUEUE slow_io_pending_wq;    /**< 慢队列：等待执行的慢任务 */
+  QUEUE run_slow_work_message; /**< 标记：替整个慢队列在 wq 里排队 */
+  unsigned slow_io_work_running; /**< 正在执行的慢任务数 */
+};
+
+extern struct uv__pool uv__pool;
+
+void uv__pool_init(void);
+bool uv__pool_is_closing(void);
+int uv__pool_refusal(void);

@@ -1,0 +1,10 @@
+/**
+ * @file
+ * @brief 睡下之前的自旋。
+ */
+#pragma once
+
+#include <uv/loop_types.h>
+
+void uv__spin_for_results(uv_loop_t* loop);
+void uv__spin_for_tasks(void);
