@@ -10,9 +10,6 @@
 #include <queue.h>
 #include <uv.h>
 
-/** 缓存行的字节数。不同的线程频繁写的字段，别放在同一行里。 */
-#define CACHE_LINE 64
-
 /** 线程池。字段按“靠什么保护”分组。 */
 struct uv__pool {
   uv_once_t once; /**< 保证线程池只启动一次 */
@@ -25,9 +22,8 @@ struct uv__pool {
   struct uv__inbox inbox; /**< wq 的收件箱；开关和收件要持有 mutex */
   atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
 
-  /** 线程池的锁，保护它下面的所有字段。另起一个缓存行，不打扰投递的人。 */
-  _Alignas(CACHE_LINE) uv_mutex_t mutex;
-  QUEUE sleepers; /**< 睡着的工作线程，最后睡下的在队首 */
+  uv_mutex_t mutex; /**< 线程池的锁，保护它下面的所有字段 */
+  QUEUE sleepers;   /**< 睡着的工作线程，最后睡下的在队首 */
   unsigned idle_threads; /**< sleepers 的长度 */
   unsigned scouts;       /**< 候补的个数，见 wq.c */
   bool has_spinner;      /**< 有一个候补正在自旋 */
