@@ -8,7 +8,7 @@ BOOK_PAGES = $(SELECTED:%=stages/%/README.md) $(PAGES)
 
 ## doc: 生成书，入口是 build/doc/html/index.html
 doc:
-	@$(call need,doxygen graphviz python3)
+	@$(call need,doxygen graphviz python3 gcc libc6-dev)
 	@$(BOOK_PYTHON) -m book doc
 
 ### [stage-N] snippets [PAGES=...]: 用源码刷新文稿里的代码片段

@@ -1,11 +1,12 @@
 """命令的入口，由 doc/verbs.mk 在仓库的根目录调用。"""
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import (diagrams, faults, manuscript, prose, reference, search,
-               snippets, stage)
+from . import (diagrams, faults, manuscript, players, prose, reference,
+               search, snippets, stage)
 from .backlinks import Backlinks
 from .site import Site
 
@@ -14,13 +15,15 @@ BOOK = Path("build/doc/html")
 
 def build(scratch: Path) -> None:
     documents = manuscript.load([])
-    stages = stage.load(scratch)
+    with ThreadPoolExecutor() as pool:
+        recorded = pool.submit(players.record, documents, scratch / "html/players")
+        stages = stage.load(scratch)
+        recorded.result()
     faults.exit_if_any()  # 缺少注释的定义没有页面，后面的步骤无从做起。
     diagrams.check()
     for document in documents:
         snippets.check(document, stages)
 
-    # 构建时生成的数据都像 search-data.js 那样写进 site.folder，由 doc/theme/ 里的脚本加载。
     site = Site(scratch / "html", documents)
     text = prose.pages(stages, site, scratch / "prose")
     site.add(text)

@@ -9,7 +9,7 @@ from os.path import normpath
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from . import csource, diagrams, doxygen, faults, names, snippets
+from . import csource, diagrams, doxygen, faults, names, players, snippets
 from .manuscript import Document, Fence, Heading, Line
 from .site import Page, Site
 from .stage import Stage
@@ -36,6 +36,7 @@ class Chapter:
         self.slots: list[str] = []
         self.where = ""
         self.has_diagram = False
+        self.player = ""  # 刚读到的 player 注释，还在等它的时间线
 
     def to_markdown(self) -> str:
         lines = []
@@ -73,9 +74,15 @@ class Chapter:
     def _line(self, line: Line) -> str:
         text = line.text.lstrip()
         indent = line.text.removesuffix(text)
-        if image := re.fullmatch(r"!\[(.*)\]\((\S+)\)", text):
+        image = re.fullmatch(r"!\[(.*)\]\((\S+)\)", text)
+        if self.player and text:
+            return self._block(indent, self._player(image))
+        if name := players.named_by(text):
+            self.player = name
+            return ""
+        if image:
             return self._block(indent, self._figure(image[1], image[2]))
-        # 独占一行的注释原样留在页面里，脚本可以把它当作挂载点。
+        # 折叠块的标签和独占一行的注释原样留在页面里。
         if re.match(r"</?details|<summary>|<!--.*-->$", text):
             parts = re.split(r"(</?(?:details(?: open)?|summary)>)", text)
             parts[::2] = map(self._html, parts[::2])
@@ -149,6 +156,13 @@ class Chapter:
                      f'alt="{escape(caption)}">')
         return (f'<figure class="diagram"><div>{image}</div>'
                 f"<figcaption>{self._html(caption)}</figcaption></figure>")
+
+    def _player(self, image: re.Match[str] | None) -> str:
+        name, self.player = self.player, ""
+        if not image or self._path(image[2]) != Path(f"diagrams/{name}.svg"):
+            faults.report(self.where, f"player 注释后面应当是它的时间线 diagrams/{name}.svg")
+            return ""
+        return players.figure(name, self._figure(image[1], image[2]))
 
     def _path(self, target: str) -> Path:
         return Path(normpath(self.document.path.parent / unquote(target)))

@@ -40,6 +40,21 @@ return [
 ].filter(Boolean);
 """
 
+# 把一个播放器正在放的执行从头走到尾，返回毛病：控件挪了位置，或者有东西装不下。
+WALK = """
+const player = arguments[0], faults = new Set(), places = new Set();
+const forward = player.querySelector(".forward");
+const spills = (node) => node.scrollWidth > node.clientWidth + 1 ||
+                         node.scrollHeight > node.clientHeight + 1;
+for (;; forward.click()) {
+  player.getAnimations({subtree: true}).forEach((animation) => animation.finish());
+  places.add(`${player.offsetHeight} ${forward.offsetTop} ${forward.offsetLeft}`);
+  for (const node of player.querySelectorAll(".caption, .state, .hand, .queue, .controls"))
+    if (spills(node)) faults.add(`装不下：${node.textContent}`);
+  if (player.dataset.outcome) return places.size > 1 ? [...faults, "版面跳动"] : [...faults];
+}
+"""
+
 
 def setUpModule() -> None:
     global browser
@@ -75,6 +90,10 @@ def one(selector: str) -> WebElement:
 
 def every(selector: str) -> list[WebElement]:
     return list(browser.find_elements(By.CSS_SELECTOR, selector))
+
+
+def texts(selector: str) -> list[str]:
+    return [node.text for node in every(selector)]
 
 
 def search(query: str) -> list[WebElement]:
@@ -174,6 +193,59 @@ class Searching(BookTest):
         for query in "<b id=typed>没有</b>", "([\\*没有":
             self.assertEqual(search(query), [])
             self.assertIn(query, one("#results").text)
+
+
+class Playing(BookTest):
+    def step_to(self, words: str) -> None:
+        while words not in one(".player .caption").text:
+            self.assertFalse(one(".player").get_attribute("data-outcome"), f"没有“{words}”这一步")
+            one(".player .forward").click()
+
+    def test_a_step_shows_the_queue_the_lock_and_the_line(self) -> None:
+        visit("05-slow-io/index.html")
+        self.step_to("把 A 排进 wq")
+        self.assertEqual(texts(".queue:nth-child(2) .token"), ["标记", "A"])
+        self.assertEqual(texts(".token.changed"), ["A"])
+        self.assertEqual(texts(".thread.current :is(b, .lock)"), ["主线程", "mutex"])
+        self.assertIn("QUEUE_INSERT_TAIL", one(".source .here").text)
+        one(".player .back").click()
+        self.assertEqual(texts(".queue:nth-child(2) .token"), ["标记"])
+        self.step_to("把标记排进 wq")
+        self.assertEqual(texts(".queue:nth-child(2) .token"), ["A", "标记"])
+
+    def test_keys_slider_and_play(self) -> None:
+        visit("03-post/index.html")
+        player, count = one(".player"), one(".player .count")
+        player.send_keys(Keys.LEFT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+        self.assertRegex(count.text, "^2 /")
+        player.send_keys(Keys.END, Keys.RIGHT)
+        self.assertEqual(count.text, "结局")
+        one(".player input").click()
+        self.assertRegex(count.text, r"^1\d /")
+        player.send_keys(Keys.HOME)
+        one(".player .play").click()
+        WebDriverWait(browser, 30).until(lambda _: int(count.text.split()[0]) > 1)
+        one(".player .back").click()
+        self.assertEqual(one(".player .play").text, "播放")
+
+    def test_good_runs_pass_and_bugs_fail_without_moving_the_page(self) -> None:
+        for width in 1280, 390:
+            screen(width, "light")
+            for chapter in sorted(BOOK.glob("0[1-7]-*/index.html")):
+                visit(str(chapter))
+                self.assertTrue(every(".player .wrong"), chapter)
+                for tab in every(".player .tabs button"):
+                    with self.subTest(chapter=chapter.parent.name, run=tab.text, width=width):
+                        player = tab.find_element(By.XPATH, "ancestor::figure")
+                        tab.send_keys(Keys.ENTER)
+                        self.assertEqual(browser.execute_script(WALK, player), [])
+                        self.assertEqual(player.get_attribute("data-outcome"),
+                                         "failed" if tab.get_attribute("class") else "passed")
+
+    def test_a_page_loads_only_its_own_recordings(self) -> None:
+        self.assertEqual(every("[src*='players/']"), [])
+        visit("04-worker/index.html")
+        self.assertEqual(every("[src*='players/']"), [one("[src$='players/04-run.js']")])
 
 
 class Looks(BookTest):

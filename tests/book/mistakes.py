@@ -152,6 +152,22 @@ class SmallBook(unittest.TestCase):
             self.fails(goal, "ring.dot: dot 画不出")
         self.assertEqual(self.read("diagrams/ring.svg"), svg)
 
+    def test_player_redraws_its_timeline_and_names_mistakes(self) -> None:
+        for tools in "diagrams/player", "tests/explore", "tests/break":
+            shutil.copytree(tools, self.root / tools)
+        (self.root / "tests/break/01-queue").rename(self.root / "tests/break/01-one")
+        shutil.copytree("stages/01-queue", self.root / "stages/01-one", dirs_exist_ok=True,
+                        ignore=shutil.ignore_patterns("*.md", "demo.c"))
+        self.append("diagrams/01-run.svg", "过期的")
+        self.append(CHAPTER, "\n<!-- player: 01-run -->\n![线](../../diagrams/01-run.svg)")
+        self.assertIn("重画 diagrams/01-run.svg", make(self.root, "doc").stdout)
+        self.assertEqual(self.read("diagrams/01-run.svg"),
+                         Path("diagrams/01-run.svg").read_text("utf-8"))
+        self.edit(CHAPTER, "01-run.svg", "ring.svg")
+        self.fails("doc", "应当是它的时间线")
+        self.edit(CHAPTER, "player: 01-run", "player: gone")
+        self.fails("doc", "没有播放器 gone")
+
     def test_output_must_match_line_for_line(self) -> None:
         for wrong in "1\n3", "1\n2", "……", "……\n3\n……\n1":
             self.edit(CHAPTER, "seq 3\n1\n2\n3", f"seq 3\n{wrong}")

@@ -1,0 +1,148 @@
+"""把探索器的一次执行变成一帧一帧的画面。把它们画出来的是 doc/theme/player.js。"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import captions
+import story
+from explorer import Event
+from recording import Recording, Step
+from snapshot import Machine, Snapshot
+
+Frame = dict[str, Any]
+RING = ["wq", "A", "B", "C", "batch"]
+
+
+def is_worth_showing(step: Step) -> bool:
+    """正确的版本多放几步例行公事，它们正是各章要讲的。"""
+    return (not step.is_routine or step.op in ("once", "once_done", "await")
+            or ".work " in step.caption)
+
+
+def steps_of(recording: Recording) -> list[Step]:
+    """出错的执行和 make break 讲的一步不差，这样两边的序号才对得上。"""
+    if recording.failure:
+        return story.steps_told(recording, in_full=False)
+    return [step for step in recording.steps if is_worth_showing(step)]
+
+
+def describe(step: Step) -> Frame:
+    caption = step.caption.partition(" → [")[0]  # 队列成了什么样，画面上有。
+    return {"thread": step.thread, "caption": caption, "file": step.place.file,
+            "line": step.place.line}
+
+
+def queued(state: Snapshot) -> list[str]:
+    return [node for nodes in state.queues.values() for node in nodes]
+
+
+def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
+    """走完这一步，线程手里有哪些它从队列里取出、还没处理完的节点。"""
+    taken = [node for node in queued(before) if node not in queued(step.state)]
+    return [node for node in taken or held if node not in queued(step.state)
+            and step.caption not in (f"执行完 {node}", f"{node} 的回调", f"{node} 的回调：已取消")]
+
+
+class Board:
+    """跟着执行往前走，记着每个线程在做什么、手里有什么。"""
+
+    def __init__(self, recording: Recording) -> None:
+        self.names, self.state = recording.names, recording.initial
+        self.born = {0, *self.state.sleepers}
+        self.hands: list[list[str]] = [[] for _ in self.names.threads]
+        self.last: dict[int, Event] = {}  # 每个线程最近做的事；等到了要等的，就从这里删掉
+        self.slept = set(self.state.sleepers)  # 睡下之后还没有再运行过的线程
+        # 从头到尾都是空的队列、都是 0 的计数器，不占地方；busy 的增减是略去不放的。
+        states = [step.state for step in recording.steps]
+        self.shown = {"wq", "eventfd"} | {
+            name for state in states for name, value in (state.queues | state.counters).items()
+            if value and not name.endswith(".busy")}
+
+    def take(self, step: Step) -> None:
+        event = step.events[0]
+        self.hands[step.thread] = in_hand(self.hands[step.thread], self.state, step)
+        self.state = step.state
+        self.slept = self.slept - {step.thread} | set(step.state.sleepers)
+        self.last = {t: last for t, last in self.last.items() if not self.ends_wait(event, last)}
+        self.last[step.thread] = event
+        if event.op == "create":
+            self.born.add(event.value)
+
+    def ends_wait(self, event: Event, last: Event) -> bool:
+        if last.op != "blocked":
+            return False
+        if event.op == "exit":
+            return self.names.thread_at.get(last.target) == self.names.threads[event.thread]
+        return event.op in ("say", "sem_post", "once_done") and event.target == last.target
+
+    def status(self, thread: int, is_current: bool) -> tuple[str, str]:
+        """一个线程的状态，以及对它的说法。"""
+        last = self.last.get(thread)
+        if thread not in self.born:
+            return "absent", "还没有创建"
+        if thread in self.state.sleepers:
+            return "asleep", "睡在条件变量上"
+        if thread in self.slept:
+            return "ready", "已被唤醒"
+        if last and last.op in ("blocked", "at"):
+            return self.waiting(last)
+        if last and last.op == "exit":
+            return "absent", "已经结束"
+        if last and last.op == "preempted":
+            return "ready", "任务做到一半" if last.text == "announce" else "被抢占"
+        return ("running", "正在运行") if is_current else ("ready", "可以运行")
+
+    def waiting(self, event: Event) -> tuple[str, str]:
+        text = captions.spaced(captions.waiting(event, self.names))
+        if event.text == "epoll":
+            return ("ready", "已被唤醒") if self.state.counters.get("eventfd") else ("asleep", text)
+        if event.text == "lock" and self.state.locks[self.names.field(event.target)] is None:
+            return "ready", "可以运行"
+        return "waiting", text
+
+    def picture(self, current: int | None = None) -> Frame:
+        states = [self.status(thread, thread == current) for thread in range(len(self.hands))]
+        return {"queues": {k: v for k, v in self.state.queues.items() if k in self.shown},
+                "counters": {k: v for k, v in self.state.counters.items() if k in self.shown},
+                "locks": self.state.locks,
+                "threads": [{"state": kind, "text": text, "hand": hand}
+                            for (kind, text), hand in zip(states, self.hands)]}
+
+
+def pool_frames(recording: Recording) -> Iterator[Frame]:
+    board = Board(recording)
+    yield {"caption": recording.prologue or "一切还没有开始。", **board.picture()}
+    for step in steps_of(recording):
+        board.take(step)
+        yield describe(step) | board.picture(step.thread)
+    board.state = recording.state
+    if recording.failure == "deadlock":
+        board.last |= {event.thread: event for event in recording.positions()}
+    elif not recording.failure:
+        board.last[0] = Event(0, "exit", 0, 0, (), "")
+    yield board.picture()
+
+
+def ring_frames(recording: Recording) -> Iterator[Frame]:
+    """第 1 阶段没有线程，要看的是每个节点的两个指针。"""
+    machine = Machine(recording.names, recording.events)
+    address = {v.name: v.address for v in recording.names.symbols.variables}
+    name_at = {address[node]: node for node in RING}
+
+    def picture() -> Frame:
+        return {"ring": {node: {field: name_at.get(machine.read(address[f"{node}.{field}"]))
+                                for field in ("next", "prev")} for node in RING}}
+
+    yield {"caption": "两个表头和三个节点，都还没有初始化。", **picture()}
+    for event in recording.actions():
+        machine.apply(event)
+        if event.op == "say":
+            step = next(step for step in recording.steps if step.events[0] is event)
+            yield describe(step) | picture()
+    yield picture()
+
+
+def of(recording: Recording) -> list[Frame]:
+    """第一帧是开场，最后一帧是结局，中间一步一帧。"""
+    is_ring = recording.schedule.scenario.name == "ring"
+    return list(ring_frames(recording) if is_ring else pool_frames(recording))
