@@ -86,6 +86,8 @@ class Board:
             return "ready", "已被唤醒"
         if last and last.op in ("blocked", "at"):
             return self.waiting(last)
+        if last and last.op == "because":
+            return "failed", "在这里出了错"
         if last and last.op == "exit":
             return "absent", "已经结束"
         if last and last.op == "preempted":
@@ -118,7 +120,9 @@ def pool_frames(recording: Recording) -> Iterator[Frame]:
     board.state = recording.state
     if recording.failure == "deadlock":
         board.last |= {event.thread: event for event in recording.positions()}
-    elif not recording.failure:
+    elif recording.failure:
+        board.last[recording.events[-1].thread] = recording.events[-1]
+    else:
         board.last[0] = Event(0, "exit", 0, 0, (), "")
     yield board.picture()
 

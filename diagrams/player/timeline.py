@@ -12,7 +12,7 @@ ROW, LANE, MARGIN, HALF_EM = 22, 110, 56, 7
 def state_of(frame: Frame) -> str:
     if "ring" in frame:
         return "，".join(f"{node} → {pointers['next']}" for node, pointers in frame["ring"].items()
-                         if pointers["next"])
+                        if pointers["next"])
     return "，".join(f"{name} = [{', '.join(nodes)}]" for name, nodes in frame["queues"].items())
 
 
