@@ -90,6 +90,7 @@ TEST(inbox_races, "一边投递一边反复关闭，节点不丢、不重，各�
 
 TEST(busy_post_is_silent, "没有空闲线程时，提交既不发唤醒，也不加锁") {
   struct uv__task* task = quick(&jobs[0]);
+  start_idle(4);
   occupy(holders, 4);
   int wakeups = spy_sem_post.calls, locks = spy_pthread_mutex_lock.calls;
   assert_ok(submit(task));
@@ -120,16 +121,25 @@ TEST(wakeups_chain, "连续提交 64 个任务只唤醒一次，64 个线程照�
     await_start(&holders[i]);
 }
 
-TEST(last_in_first_woken, "最后睡下的线程最先被唤醒") {
-  occupy(holders, 4);
-  for (int i = 0; i < 4; i++) {
+static void hold_all_but_first(void) {
+  static _Atomic pid_t first;
+  pid_t nobody = 0;
+  if (!on_main_thread())
+    atomic_compare_exchange_strong(&first, &nobody, gettid());
+  if (gettid() != first)
+    hold_workers();
+}
+
+TEST(scouts_are_capped, "候补迟迟不到，积压再多，也只唤醒两个") {
+  start_idle(8);
+  spy_pthread_mutex_lock.before = hold_all_but_first;
+  occupy(jobs, 1); /* 只有执行它的这个线程拿得到锁。 */
+  for (int i = 0; i < COUNT(holders); i++)
+    assert_ok(submit(gated(&holders[i])));
+  release(&jobs[0]);
+  for (int i = 0; i < 10; i++)
     release(&holders[i]);
-    await_idle(i + 1);
-  }
-  for (int i = 0; i < 4; i++) {
-    occupy(&jobs[i], 1);
-    assert_true(pthread_equal(jobs[i].thread, holders[3 - i].thread));
-  }
+  await_idle(8 - 1 - 2);
 }
 
 static int unlocked_wakeups;
@@ -151,7 +161,7 @@ TEST(wake_outside_lock, "叫醒线程的时候，锁已经放开了") {
 }
 
 TEST(marker_behind_inbox, "标记重新排队时，也排在收件箱里的任务后面") {
-  set_pool_size(1);
+  start_idle(1);
   occupy(holders, 1);
   assert_ok(uv__post(quick(&jobs[0]), UV__WORK_SLOW_IO));
   assert_ok(uv__post(quick(&jobs[1]), UV__WORK_SLOW_IO));
@@ -300,6 +310,15 @@ TEST(no_pointless_spin, "没有请求在途，或者本来就不会睡时，循�
   assert_int_equal(count_spins(UV_RUN_ONCE), 0);
   assert_ok(queue(&loop, &a));
   assert_int_equal(count_spins(UV_RUN_NOWAIT), 0);
+}
+
+TEST(ready_result_no_spin, "结果已经在等着了，循环就不请工作线程自旋") {
+  start_idle(1);
+  assert_ok(uv_loop_init(&loop));
+  assert_ok(queue(&loop, &a));
+  await_earlier_requests();
+  finish(&loop);
+  assert_false(uv__pool.spin_invited);
 }
 
 TEST(spin_backs_off, "自旋总是落空时，循环一百轮里试不到一次，但不会永远放弃") {

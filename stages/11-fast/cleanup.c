@@ -6,19 +6,22 @@
  */
 #include <cleanup.h>
 #include <fatal.h>
+#include <inbox.h>
 #include <init.h>
 #include <pool.h>
 #include <wq.h>
 
 /**
- * 把退出消息排到所有任务后面。别人已经排过了就返回 false。
+ * 关上收件箱，把退出消息排到所有任务后面。别人已经排过了就返回 false。
  * @context 工作线程以外的线程，不持锁。
  */
 static bool post_exit_message(void) {
   uv_mutex_lock(&uv__pool.mutex);
   bool is_first = !uv__pool_is_closing();
-  if (is_first)
+  if (is_first) {
+    uv__inbox_close(&uv__pool.inbox, &uv__pool.wq);
     uv__wq_push(&uv__pool.exit_message);
+  }
   uv__wq_unlock();
   return is_first;
 }

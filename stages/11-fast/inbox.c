@@ -33,6 +33,14 @@ bool uv__inbox_push(struct uv__inbox* inbox, QUEUE* node) {
   return true;
 }
 
+/**
+ * 此刻有没有节点等着收。
+ * @context 任何线程，不必持锁。
+ */
+bool uv__inbox_has_nodes(struct uv__inbox* inbox) {
+  return is_node(atomic_load(&inbox->top));
+}
+
 /** 把一摞节点按投递的顺序接到 h 的队尾，返回有没有节点。 */
 static bool append_stack(QUEUE* h, QUEUE* top) {
   QUEUE* newer = h;
@@ -51,7 +59,7 @@ static bool append_stack(QUEUE* h, QUEUE* top) {
  * @context 有权改动 h 的线程。
  */
 bool uv__inbox_collect(struct uv__inbox* inbox, QUEUE* h) {
-  return is_node(atomic_load(&inbox->top)) &&
+  return uv__inbox_has_nodes(inbox) &&
          append_stack(h, atomic_exchange(&inbox->top, INBOX_EMPTY));
 }
 

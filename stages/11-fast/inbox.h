@@ -19,6 +19,7 @@ extern QUEUE uv__inbox_bottom;
 #define INBOX_EMPTY (&uv__inbox_bottom)
 
 bool uv__inbox_push(struct uv__inbox* inbox, QUEUE* node);
+bool uv__inbox_has_nodes(struct uv__inbox* inbox);
 bool uv__inbox_collect(struct uv__inbox* inbox, QUEUE* h);
 bool uv__inbox_close(struct uv__inbox* inbox, QUEUE* h);
 void uv__inbox_open(struct uv__inbox* inbox);

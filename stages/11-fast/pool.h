@@ -10,6 +10,9 @@
 #include <queue.h>
 #include <uv.h>
 
+/** 缓存行的字节数。核与核之间按整行搬运数据。 */
+#define CACHE_LINE 64
+
 /** 线程池。字段按“靠什么保护”分组。 */
 struct uv__pool {
   uv_once_t once; /**< 保证线程池只启动一次 */
@@ -22,8 +25,10 @@ struct uv__pool {
   struct uv__inbox inbox; /**< wq 的收件箱；开关和收件要持有 mutex */
   atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
 
+  char gap[CACHE_LINE]; /**< 把提交者用的字段和工作线程用的隔开 */
+
   uv_mutex_t mutex; /**< 线程池的锁，保护它下面的所有字段 */
-  QUEUE sleepers;   /**< 睡着的工作线程，最后睡下的在队首 */
+  QUEUE sleepers;   /**< 睡着的工作线程 */
   unsigned idle_threads; /**< sleepers 的长度 */
   unsigned scouts;       /**< 候补的个数，见 wq.c */
   bool has_spinner;      /**< 有一个候补正在自旋 */

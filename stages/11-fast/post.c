@@ -23,22 +23,6 @@ static void enqueue(struct uv__task* task, enum uv__work_kind kind) {
 }
 
 /**
- * 加锁入队，必要时唤醒一个线程。返回 0 或错误码。
- * @context 任何线程，进入时不持锁。
- */
-static int lock_and_post(struct uv__task* task, enum uv__work_kind kind) {
-  uv_mutex_lock(&uv__pool.mutex);
-  int err = uv__pool_refusal();
-  if (err != 0) {
-    uv_mutex_unlock(&uv__pool.mutex); /* 收件箱得继续关着。 */
-    return err;
-  }
-  enqueue(task, kind);
-  uv__wq_unlock();
-  return 0;
-}
-
-/**
  * 提交任务。返回 0，任务就会恰好执行一次；返回错误码，任务就没有入队。
  * @context 任何线程，不持锁。
  */
@@ -48,5 +32,11 @@ int uv__post(struct uv__task* task, enum uv__work_kind kind) {
   task->is_queued = true;
   if (kind != UV__WORK_SLOW_IO && uv__inbox_push(&uv__pool.inbox, &task->node))
     return 0;
-  return lock_and_post(task, kind);
+
+  uv_mutex_lock(&uv__pool.mutex);
+  int err = uv__pool_refusal();
+  if (err == 0)
+    enqueue(task, kind);
+  uv__wq_unlock();
+  return err;
 }

@@ -31,16 +31,17 @@ static int uv__backend_timeout(const uv_loop_t* loop, uv_run_mode mode) {
 }
 
 /**
- * 睡到有人唤醒循环，或者不能再睡为止；被唤醒了就处理。被信号打断时，接着睡剩下的时间。
+ * 已经有结果就不睡，否则睡到有人唤醒循环，或者不能再睡为止；然后处理通知。被信号打断时，接着睡剩下的时间。
  * @context 循环线程，不持锁。
  */
 static void uv__io_poll(uv_loop_t* loop, uv_run_mode mode) {
+  uv_update_time(loop);
+  bool has_results = uv__work_poll(loop, uv__backend_timeout(loop, mode) != 0);
   bool woken;
 
-  uv_update_time(loop);
-  uv__work_poll(loop, uv__backend_timeout(loop, mode) != 0);
   do {
-    woken = uv__backend_wait(loop, uv__backend_timeout(loop, mode));
+    woken =
+        has_results || uv__backend_wait(loop, uv__backend_timeout(loop, mode));
     uv_update_time(loop);
   } while (!woken && uv__backend_timeout(loop, mode) != 0);
   if (woken)

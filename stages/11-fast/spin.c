@@ -15,10 +15,13 @@
 #define WORKER_SPIN_NS 10000
 
 /** 超过这么多纳秒才等到，也算落空：不如把核让给干活的线程。 */
-#define QUICK_NS 3000
+#define QUICK_NS 5000
 
-/** 接连落空几次就休息。头一次多半在等工作线程醒来，不能只试一次。 */
-#define MAX_MISSES 3
+/** 接连落空几次就休息。头几次多半在等工作线程醒来，不能只试一次。 */
+#define MAX_MISSES 8
+
+/** 第一次休息跳过多少次自旋。 */
+#define MIN_PENALTY 64
 
 /** 一次休息最多跳过多少次自旋。 */
 #define MAX_PENALTY 2048
@@ -46,10 +49,10 @@ static void keep_score(struct uv__spin* spin, bool was_quick) {
     if (spin->penalty > 0)
       spin->penalty--;
   } else if (++spin->misses == MAX_MISSES) {
-    spin->misses = 0;
-    if (spin->penalty < MAX_PENALTY)
-      spin->penalty = 2 * spin->penalty + 8;
+    unsigned longer = 2 * spin->penalty + MIN_PENALTY;
+    spin->penalty = longer < MAX_PENALTY ? longer : MAX_PENALTY;
     spin->rest = spin->penalty;
+    spin->misses = 0;
   }
 }
 
@@ -58,6 +61,8 @@ static void keep_score(struct uv__spin* spin, bool was_quick) {
  * @context 循环线程，不持锁。
  */
 void uv__spin_for_results(uv_loop_t* loop) {
+  if (uv__inbox_has_nodes(&loop->inbox))
+    return; /* 不用等，也就不能算作自旋的功劳。 */
   if (loop->spin.rest > 0) {
     loop->spin.rest--;
     return;

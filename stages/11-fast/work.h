@@ -10,5 +10,5 @@
 int uv__work_submit(uv_loop_t* loop, struct uv__work* w,
                     enum uv__work_kind kind, void (*work)(struct uv__work* w),
                     void (*done)(struct uv__work* w, int status));
-void uv__work_poll(uv_loop_t* loop, bool may_sleep);
+bool uv__work_poll(uv_loop_t* loop, bool may_sleep);
 void uv__work_done(uv_async_t* wq_async);

@@ -30,10 +30,10 @@ static void deliver(struct uv__work* w) {
 }
 
 /**
- * 每次等待之前调用。返回时，要么循环马上会醒，要么收件箱已经关上，下一个结果会来唤醒它。
+ * 每次等待之前调用。有请求等着交付就返回 true，调用者不能睡；否则关上收件箱，下一个结果会来唤醒循环。
  * @context 循环线程，进入时不持锁。
  */
-void uv__work_poll(uv_loop_t* loop, bool may_sleep) {
+bool uv__work_poll(uv_loop_t* loop, bool may_sleep) {
   bool awaits_results = loop->active_reqs > 0 && QUEUE_EMPTY(&loop->wq);
   if (may_sleep && awaits_results)
     uv__spin_for_results(loop);
@@ -43,8 +43,10 @@ void uv__work_poll(uv_loop_t* loop, bool may_sleep) {
     uv__inbox_close(&loop->inbox, &loop->wq);
   uv_mutex_unlock(&loop->wq_mutex);
 
-  if (!QUEUE_EMPTY(&loop->wq))
-    uv_async_send(&loop->wq_async);
+  bool has_results = !QUEUE_EMPTY(&loop->wq);
+  if (has_results) /* 通知自己，不必写描述符。 */
+    atomic_store(&loop->wq_async.pending, 1);
+  return has_results;
 }
 
 /**

@@ -49,24 +49,33 @@ void uv__wq_wake(void) {
 }
 
 /**
- * 把节点排到所有任务的后面。先关上收件箱：如果它是退出消息，后面就不能再有任务。
+ * 把节点排到 wq 的队尾，并为它要求一次唤醒。
  * @context 任何线程，持有 mutex。
  */
 void uv__wq_push(QUEUE* node) {
-  uv__inbox_close(&uv__pool.inbox, &uv__pool.wq);
   QUEUE_INSERT_TAIL(&uv__pool.wq, node);
   uv__wq_wake();
 }
 
 /**
- * 让最后睡下的线程成为候补，由调用者去叫醒它。不需要或者没有，就返回 NULL。
+ * 多了一个候补。有它照看，收件箱就可以打开了。
+ * @context 任何线程，持有 mutex。
+ */
+static void add_scout(void) {
+  uv__pool.scouts++;
+  if (!uv__pool_is_closing())
+    uv__inbox_open(&uv__pool.inbox);
+}
+
+/**
+ * 让睡得最久的线程成为候补，由调用者去叫醒它。不需要或者没有，就返回 NULL。
  * @context 任何线程，持有 mutex。
  */
 static struct sleeper* recruit(void) {
   if (uv__pool.idle_threads == 0 || uv__pool.scouts >= MAX_SCOUTS)
     return NULL;
   uv__pool.idle_threads--;
-  uv__pool.scouts++;
+  add_scout();
   return QUEUE_DATA(queue_pop(&uv__pool.sleepers), struct sleeper, node);
 }
 
@@ -80,9 +89,6 @@ void uv__wq_unlock(void) {
 
   struct sleeper* sleeper = uv__pool.wake_wanted ? recruit() : NULL;
   uv__pool.wake_wanted = false;
-  if (is_attended() && !uv__pool_is_closing())
-    uv__inbox_open(&uv__pool.inbox);
-
   uv_mutex_unlock(&uv__pool.mutex);
   if (sleeper != NULL)
     uv_sem_post(&sleeper->bell);
@@ -96,7 +102,7 @@ static void sleep_until_recruited(void) {
   struct sleeper self;
 
   uv__check(uv_sem_init(&self.bell, 0), "uv_sem_init");
-  QUEUE_INSERT_HEAD(&uv__pool.sleepers, &self.node);
+  QUEUE_INSERT_TAIL(&uv__pool.sleepers, &self.node);
   uv__pool.idle_threads++;
   uv__wq_unlock();
   uv_sem_wait(&self.bell);
@@ -109,7 +115,7 @@ static void sleep_until_recruited(void) {
  * @context 工作线程，持有 mutex；自旋的时候锁是放开的。
  */
 static void spin_as_scout(void) {
-  uv__pool.scouts++;
+  add_scout();
   uv__pool.has_spinner = true;
   uv__wq_unlock();
   uv__spin_for_tasks();

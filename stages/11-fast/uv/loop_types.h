@@ -75,7 +75,7 @@ struct uv__wakeup {
 /** 最近的自旋值不值得。全零是初始状态。 */
 struct uv__spin {
   unsigned misses;  /**< 接连落空了几次 */
-  unsigned penalty; /**< 下次放弃时，要休息多少次 */
+  unsigned penalty; /**< 决定下一次休息多久 */
   unsigned rest; /**< 还要休息多少次：这期间不自旋，直接睡 */
 };
 
