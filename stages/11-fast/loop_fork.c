@@ -43,10 +43,7 @@ static void forget_senders(uv_loop_t* loop) {
  */
 static int reopen_backend(uv_loop_t* loop) {
   uv__backend_close(loop);
-  int err = uv__backend_open(loop);
-  if (err != 0) /* 开了又关的编号不能留着，重试时会误关别人的文件。 */
-    loop->wakeup.read_fd = loop->wakeup.write_fd = -1;
-  return err;
+  return uv__backend_open(loop);
 }
 
 /**

@@ -101,8 +101,7 @@ struct uv_loop_s {
   struct uv__wakeup wakeup; /**< 所有 async 句柄共用的唤醒描述符 */
 
   /* 工作线程也会访问。 */
-  uv_mutex_t
-      wq_mutex; /**< 循环的锁：拿着它，循环就不会关收件箱，也不会取走一批去交付 */
+  uv_mutex_t wq_mutex;    /**< 循环的锁，见 push_and_wake */
   struct uv__inbox inbox; /**< 完成队列的收件箱 */
   uv_async_t wq_async;    /**< 用来通知循环“有请求等着交付” */
 };
