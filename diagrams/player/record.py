@@ -28,13 +28,17 @@ from runs import PLAYERS
 Run = dict[str, Any]
 
 
-def build(stage: str, out: Path, layer: Path | None = None) -> str:
+def build(stage: str, bug: bugs.Bug | None = None) -> str:
+    """构建探索器。错误的版本借用正确版本的目标文件，所以要排在它后面。"""
+    base = f"build/explore/{stage}"
+    out = bug.directory / "explorer" if bug else base
     command = ["make", "-s", "-f", "tests/explore/build.mk", "explorer", "WAKEUP=eventfd",
-               f"STAGE={stage}", f"OUT={out}", f"LAYER={layer or ''}"]
+               f"STAGE={stage}", f"OUT={out}", f"BASE={base}",
+               f"LAYER={bugs.write_layer(bug) if bug else ''}"]
     if stage.startswith("01-"):
         command.append("SCENARIOS=tests/explore/scenarios/ring.c")
     if subprocess.run(command, env={**os.environ, "MAKEFLAGS": ""}).returncode != 0:
-        raise SystemExit(f"{layer or stage} 编译不过，录不了播放器。")
+        raise SystemExit(f"{bug.name if bug else stage} 编译不过，录不了播放器。")
     return f"{out}/explorer"
 
 
@@ -84,7 +88,7 @@ def good_run(name: str, program: str) -> Run:
 
 
 def bad_run(name: str, bug: bugs.Bug) -> Run:
-    program = build(bug.stage, bug.directory / "explorer", bugs.write_layer(bug))
+    program = build(bug.stage, bug)
     target = bug.target if bug.catcher == "场景" else PLAYERS[name].scenario
     recording = record(explorer.search(scenario_named(target, program), 2, 5_000_000).schedule)
     numbers = find_key_steps(bug, frames.steps_of(recording))
@@ -103,7 +107,7 @@ def refresh(path: Path, svg: str) -> None:
 
 def record_stage(number: str, names: list[str], folder: Path) -> None:
     [stage] = (path.name for path in Path("stages").glob(f"{number}-*"))
-    program = build(stage, Path("build/explore", stage))
+    program = build(stage)
     for name in (name for name in names if name.startswith(number)):
         runs = [good_run(name, program)]
         runs += [bad_run(name, bugs.load(Path("tests/break", stage, f"{bug}.diff")))

@@ -10,6 +10,11 @@ override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fno-pie -fno-builtin -fno-stack-prot
 override SANITIZE :=
 include stages/build.mk
 
+# BASE 是同一阶段不带 LAYER 时刚构建好的目录。LAYER 没有换头文件，就只需编译它自己的文件。
+ifneq ($(and $(BASE),$(LAYER),$(if $(filter $(LAYER)/%,$(HEADERS)),,yes)),)
+objects-of = $(foreach file,$1,$(if $(filter $(LAYER)/%,$(file)),$(OUT),$(BASE))/obj/$(file:.c=.o))
+endif
+
 # 这些名字与线程之间的先后无关，照常使用真正的那一个。
 HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdout stderr \
   getenv sysconf __sysconf get_nprocs sched_getaffinity __sched_cpucount \
