@@ -1,4 +1,4 @@
-/* 第 10 阶段的承诺：堆、定时器、uv_stop 和 uv_walk、运行循环、迁移。 */
+/* 第 10 阶段的承诺：堆、定时器、uv_stop 和 uv_walk、消息循环、迁移。 */
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
@@ -443,6 +443,13 @@ TEST_EACH(stop_in_timer, 0, 1, "uv_stop 让这一批做完再返回，之后还�
   assert_story("c@50");
 }
 
+TEST(stop_in_last_timer, "uv_stop 之后，uv_run 的返回值仍然如实说明循环是否存活") {
+  set_up();
+  assert_ok(uv_timer_start(&a, ring_and_stop, 0, 0));
+  assert_false(uv_run(&loop, UV_RUN_DEFAULT));
+  assert_string_equal(story, "a@0");
+}
+
 TEST(stop_before_run, "事先调用 uv_stop，下一次 uv_run 什么也不做") {
   set_up();
   assert_ok(uv_timer_start(&a, ring, 0, 0));
@@ -523,7 +530,7 @@ TEST(walk_in_close, "关闭回调里的 uv_walk 看不到自己，看得到还�
   assert_story("a@0 c@0");
 }
 
-/* ---- 运行循环 ---- */
+/* ---- 消息循环 ---- */
 
 static uvx_runloop_t runloops[3];
 static uvx_runloop_t *const here = &runloops[0], *const there = &runloops[1];
@@ -661,7 +668,7 @@ TEST(stop_waits, "停止时等在途的请求，关掉不值得等的句柄，�
   assert_int_equal(count_descriptors(), before);
 }
 
-TEST_EACH(start_fails, 0, 1, "运行循环启动失败，返回原因，不留下描述符") {
+TEST_EACH(start_fails, 0, 1, "消息循环启动失败，返回原因，不留下描述符") {
   int before = count_descriptors();
   int error = n == 0 ? EMFILE : EAGAIN;
 

@@ -180,7 +180,7 @@ void uvx_client_init(uvx_runloop_t* home, uvx_client_t* client) {
 /**
  * 在线程池里执行 work_cb，再调用 done_cb，恰好一次。
  *
- * 过了 timeout 毫秒还在排队，就不再执行，done_cb 得到 UV_ETIMEDOUT。已经开始的不会被打断，done_cb 得到 0。迁移之后重新提交失败，done_cb 得到那个错误。
+ * timeout 毫秒的定时器回调时还在排队，就不再执行，done_cb 得到 UV_ETIMEDOUT。已经开始的不会被打断，done_cb 得到 0。迁移之后重新提交失败，done_cb 得到那个错误。
  * @return 0；回调是 NULL 时是 UV_EINVAL；上一次调用没结束，或者正在迁移、关闭时是 UV_EBUSY；也可能是 uv_queue_work 的错误。
  * @context 客户的循环线程，不持锁。
  */

@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 演示：定时器的次序，运行循环的信箱，带着期限搬家的客户。
+ * @brief 演示：定时器的次序，消息循环的信箱，带着期限搬家的客户。
  *
  * 只用到公开接口和 uvx_ 开头的那一层。
  */
@@ -10,8 +10,8 @@
 #include <uv/client.h>
 
 static _Thread_local const char* who = "主线程"; /**< 当前线程的称呼 */
-static uvx_runloop_t loop_a;                     /**< 运行循环 A */
-static uvx_runloop_t loop_b;                     /**< 运行循环 B */
+static uvx_runloop_t loop_a;                     /**< 消息循环 A */
+static uvx_runloop_t loop_b;                     /**< 消息循环 B */
 static uv_sem_t entered; /**< 别的线程到了约好的地方 */
 static uv_sem_t gate;    /**< 放被占住的线程走 */
 
@@ -64,7 +64,7 @@ static void name_thread(uvx_message_t* message) {
   uv_sem_post(&entered);
 }
 
-/** 启动运行循环，等它的线程有了名字再返回。 */
+/** 启动消息循环，等它的线程有了名字再返回。 */
 static void start(uvx_runloop_t* runloop, char* name) {
   uvx_message_t message = {.data = name};
 

@@ -46,7 +46,7 @@ static inline void heap_replace(HEAP* heap, HEAP_NODE* old, HEAP_NODE* node) {
   heap_adopt_children(node);
 }
 
-/** 让 node 和它的父节点对调。元素不能挪动，所以借一个替身来换位置。 */
+/** 让 node 和它的父节点对调。元素不能挪动，所以借一个临时节点来换位置。 */
 static inline void heap_promote(HEAP* heap, HEAP_NODE* node) {
   HEAP_NODE* parent = node->parent;
   HEAP_NODE stand_in;

@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 运行循环：加锁入队，uv_async_send，在循环线程里取出执行。
+ * @brief 消息循环：加锁入队，uv_async_send，在循环线程里取出执行。
  *
  * 每次投递只有两种结局：被接受，回调恰好执行一次；被拒绝，消息原样留给投递者。“是否接受”和“是否可以收工”在同一把锁里判断，所以没有消息会落在两者之间。
  */
@@ -133,7 +133,7 @@ static void runloop_main(void* loop) {
 }
 
 /**
- * 初始化运行循环，启动它的线程。返回 0 或错误码；失败时什么也不留下。
+ * 初始化消息循环，启动它的线程。返回 0 或错误码；失败时什么也不留下。
  * @context 任何线程，不持锁。
  */
 int uvx_runloop_start(uvx_runloop_t* runloop) {
@@ -168,7 +168,7 @@ void uvx_runloop_stop(uvx_runloop_t* runloop) {
 }
 
 /**
- * 等运行循环停止，返回 0 或错误码。它要先执行完消息，再等到循环不再存活，所以重复的定时器要由使用者停下。
+ * 等消息循环停止，返回 0 或错误码。它要先执行完消息，再等到循环不再存活，所以重复的定时器要由使用者停下。
  * @context 它的循环线程之外的任何线程，不持锁；只能成功调用一次。
  */
 int uvx_runloop_join(uvx_runloop_t* runloop) {
@@ -176,7 +176,7 @@ int uvx_runloop_join(uvx_runloop_t* runloop) {
 }
 
 /**
- * 释放已经 join 的运行循环。在此之前向它投递都是安全的，只是会被拒绝。
+ * 释放已经 join 的消息循环。在此之前向它投递都是安全的，只是会被拒绝。
  * @context 任何线程，不持锁；不能还有线程会向它投递。
  */
 void uvx_runloop_destroy(uvx_runloop_t* runloop) {

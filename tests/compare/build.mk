@@ -20,7 +20,7 @@ both-sides: $(foreach side,uvpool libuv,$(PROGRAMS:%=$(BOTH)/$(side)/%))
 $(BOTH)/uvpool/cases $(BOTH)/libuv/cases: $(CASES) $(wildcard $(HERE)/*.h)
 $(foreach s,$(DEMOS),$(eval $(BOTH)/uvpool/$s $(BOTH)/libuv/$s: stages/$s/demo.c))
 
-# libuv 没有运行循环和客户，把我们的这一层放到它上面。-idirafter 保证 <uv.h> 仍是它的。
+# libuv 没有消息循环和客户，把我们的这一层放到它上面。-idirafter 保证 <uv.h> 仍是它的。
 $(BOTH)/libuv/10-runloop: $(filter %/runloop.c %/runloop.h %/client.c %/client.h,$(FILES))
 $(BOTH)/libuv/10-runloop: LIBUV_COMPILE += $(addprefix -idirafter ,$(LAYERS))
 

@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 运行循环：一个循环，加上专门运行它的线程和一个谁都能投递的信箱。
+ * @brief 消息循环：一个循环，加上专门运行它的线程和一个谁都能投递的信箱。
  *
  * libuv 没有这一层，所以名字以 uvx_ 开头，uv.h 也不包含这个文件。它只用到公开接口，换成真正的 libuv 照样能编译。
  */
@@ -27,7 +27,7 @@ struct uvx_message_s {
   uvx_message_t* next; /**< 信箱里的下一条 */
 };
 
-/** 运行循环。使用者可以在它的循环线程里使用 loop，其余字段是私有的。 */
+/** 消息循环。使用者可以在它的循环线程里使用 loop，其余字段是私有的。 */
 typedef struct uvx_runloop_s {
   uv_loop_t loop;      /**< 事件循环 */
   uv_thread_t thread;  /**< 运行它的线程 */

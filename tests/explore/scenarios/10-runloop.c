@@ -39,7 +39,7 @@ static void post_two(void* unused) {
   accepted += uvx_post_front(&runloop, &M2, handle_message) == 0;
 }
 
-SCENARIO(post_and_stop, 0, "一个线程投递两条消息，同时主线程停止运行循环") {
+SCENARIO(post_and_stop, 0, "一个线程投递两条消息，同时主线程停止消息循环") {
   uvx_runloop_start(&runloop);
   uv_thread_t poster = spawn(post_two, NULL);
   uvx_runloop_stop(&runloop);
