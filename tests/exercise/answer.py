@@ -1,0 +1,89 @@
+"""读者的答案。work/ 里只有普通的 C 文件；这里只会新建它们，从不改写或删除。"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .statement import UNWRITTEN, Blank, Exercise
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    """答案在某一刻的内容。评分期间接着编辑，不影响这一次的结果。"""
+
+    exercise: Exercise
+    sources: dict[str, str]
+
+    @property
+    def layer(self) -> Path:
+        return self.exercise.out / "layer"
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(repr(self.sources).encode()).hexdigest()
+
+    def lay_out(self) -> None:
+        """写成叠在阶段上的一层。#line 让编译器、sanitizer 和 gdb 说的都是 work/ 里的文件。"""
+        wanted = {
+            self.layer / file: f'#line 1 "{self.exercise.work / file}"\n'
+            + re.sub(r'^([ \t]*#[ \t]*include[ \t]*)"(.*?)"', r"\1<\2>", source, flags=re.M) + "\n"
+            for file, source in self.sources.items()}
+        for path in list(self.layer.rglob("*.[ch]")):
+            if path.read_text() != wanted.get(path):
+                path.unlink()
+        for path, text in wanted.items():
+            create(path, text)
+
+    def lines_of(self, blank: Blank) -> range:
+        """这个空现在占哪几行。读者把它删了或者改了名，就是空的。"""
+        source = self.sources[blank.file]
+        found = blank.find(source)
+        if found is None:
+            return range(0)
+        first = source.count("\n", 0, found.start()) + 1
+        return range(first, first + found[0].count("\n") + 1)
+
+    def text_at(self, place: Place) -> str:
+        return "".join(self.sources[place.file].split("\n")[place.line - 1:place.line]).strip()
+
+    def is_unwritten(self, blank: Blank) -> bool:
+        found = blank.find(self.sources[blank.file])
+        return found is not None and re.search(
+            rf"^(?:[ \t]*|#.*)abort\(\).*{re.escape(UNWRITTEN)}", found[0], re.M) is not None
+
+    def places_in(self, text: str) -> list[Place]:
+        """一段报告里提到的、答案里的位置。"""
+        names = "|".join(map(re.escape, self.sources))
+        pattern = rf"(?:{self.exercise.work}/|(?<![\w/.-]))({names}):(\d+)"
+        return [Place(file, int(line)) for file, line in re.findall(pattern, text, re.A)]
+
+
+def create(path: Path, text: str) -> bool:
+    """文件不存在才写，返回写了没有。"""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    return True
+
+
+def missing_files(exercise: Exercise) -> list[str]:
+    return [file for file in exercise.files if not (exercise.work / file).exists()]
+
+
+def extra_files(exercise: Exercise) -> list[str]:
+    return sorted({path.name for path in exercise.work.glob("[!.]*.[cChH]")} - set(exercise.files))
+
+
+def read(exercise: Exercise) -> Answer:
+    return Answer(exercise, {
+        file: (exercise.work / file).read_text("utf-8-sig", errors="replace")
+        for file in exercise.files})

@@ -1,0 +1,84 @@
+/* 评分时链进测试程序：崩溃或者卡住时，报出线程停在哪里，一个线程一行“@stack 地址…”。
+ *
+ * 严格说来 backtrace 和 snprintf 不能用在信号处理函数里，不过进程反正就要结束了。 */
+#include <dirent.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_FRAMES = 32, SPARE_FD = 200 };
+
+/* 最初的标准输出。测试会把 1 和 2 改指别处，所以另留一份。 */
+static int report_fd;
+
+static void print_stack(void) {
+  void* frames[MAX_FRAMES];
+  char line[MAX_FRAMES * 24] = "\n@stack";
+  int count = backtrace(frames, MAX_FRAMES), used = sizeof("\n@stack") - 1;
+
+  for (int i = 0; i < count; i++)
+    used += snprintf(line + used, sizeof(line) - used, " %p", frames[i]);
+  line[used++] = '\n';
+  if (write(report_fd, line, used) < 0)
+    return; /* 报不出来就算了，评分程序还能凭测试的名字指路。 */
+}
+
+/* 不用 opendir：它要分配内存，而卡住的线程可能正拿着 malloc 的锁。 */
+static void ask_each_thread(void) {
+  _Alignas(struct dirent64) char entries[8192];
+  int dir = open("/proc/self/task", O_RDONLY | O_DIRECTORY);
+  ssize_t size = getdents64(dir, entries, sizeof(entries));
+
+  for (ssize_t at = 0; at < size;) {
+    const struct dirent64* entry = (void*)(entries + at);
+    tgkill(getpid(), (pid_t)strtol(entry->d_name, NULL, 10), SIGURG);
+    at += entry->d_reclen;
+  }
+  close(dir);
+}
+
+/* 发给进程的 SIGURG 转给每个线程；发给线程的，由它报出自己的栈。 */
+static void on_inquiry(int number, siginfo_t* info, void* context) {
+  (void)number;
+  (void)context;
+  if (info->si_code == SI_TKILL)
+    print_stack();
+  else
+    ask_each_thread();
+}
+
+static void on_crash(int number) {
+  print_stack();
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+/* 卡住的也可能是测试 fork 出的子进程，所以问整个进程组。不相干的进程默认会忽略 SIGURG。 */
+static void on_watchdog(int number) {
+  struct timespec grace = {.tv_nsec = 300000000};
+
+  kill(0, SIGURG);
+  while (nanosleep(&grace, &grace) != 0)
+    continue;
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+__attribute__((constructor)) static void install_handlers(void) {
+  const struct sigaction crash = {.sa_handler = on_crash};
+  const struct sigaction watchdog = {.sa_handler = on_watchdog};
+  const struct sigaction inquiry = {.sa_sigaction = on_inquiry,
+                                    .sa_flags = SA_SIGINFO | SA_RESTART};
+  void* frame;
+
+  backtrace(&frame, 1); /* 第一次调用要加载动态库，趁现在做掉。 */
+  report_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, SPARE_FD);
+  sigaction(SIGSEGV, &crash, NULL);
+  sigaction(SIGABRT, &crash, NULL);
+  sigaction(SIGALRM, &watchdog, NULL);
+  sigaction(SIGURG, &inquiry, NULL);
+}
