@@ -15,6 +15,8 @@
 #include <runner.h>
 
 enum { DEFAULT_TIMEOUT = 10 };
+/* 子进程做完测试时的退出码。不用 0：被测的代码半路调用 exit(0)，不能算通过。 */
+enum { FINISHED = 42 };
 
 static struct test* tests;
 static struct test** tests_end = &tests;
@@ -69,7 +71,7 @@ static int run_isolated(const struct test* test, int n, FILE* log) {
     dup2(fileno(log), STDOUT_FILENO);
     dup2(fileno(log), STDERR_FILENO);
     alarm(timeout);
-    exit(run_here(test, n));
+    exit(run_here(test, n) == 0 ? FINISHED : 1);
   }
   waitpid(child, &status, 0);
   return status;
@@ -87,6 +89,8 @@ static void explain_failure(const struct test* test, int n, int status,
     printf("：卡住了，%u 秒还没结束", timeout_seconds());
   else if (signal_number != 0 && signal_number != SIGABRT)
     printf("：崩溃了（%s）", strsignal(signal_number));
+  else if (status == 0)
+    printf("：测试还没做完，进程就退出了");
   putchar('\n');
 
   rewind(log);
@@ -100,21 +104,22 @@ static void explain_failure(const struct test* test, int n, int status,
 }
 
 static bool keeps_promise(const struct test* test) {
-  int status = 0;
-  for (int n = test->first; n <= test->last && status == 0; n++) {
+  bool kept = true;
+  for (int n = test->first; n <= test->last && kept; n++) {
     FILE* log = tmpfile();
     if (log == NULL) {
       perror("无法创建临时文件");
       exit(2);
     }
-    status = run_isolated(test, n, log);
-    if (status != 0)
+    int status = run_isolated(test, n, log);
+    kept = WIFEXITED(status) && WEXITSTATUS(status) == FINISHED;
+    if (!kept)
       explain_failure(test, n, status, log);
     fclose(log);
   }
-  if (status == 0)
+  if (kept)
     printf("  ✓ %s\n", test->promise);
-  return status == 0;
+  return kept;
 }
 
 static int run_all(bool fail_fast) {
