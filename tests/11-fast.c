@@ -34,7 +34,7 @@ static bool on_main_thread(void) {
 static struct uv__inbox inbox;
 static QUEUE received, nodes[4][20000];
 
-TEST(inbox_states, "收件箱开着才能投递；收件不改变开关，节点按投递的顺序入队") {
+TEST(inbox_states, "收件箱开着才能投件；收件不改变开关，节点按投件的顺序入队") {
   QUEUE* node = nodes[0];
   QUEUE_INIT(&received);
   assert_false(uv__inbox_collect(&inbox, &received));
@@ -64,7 +64,7 @@ static void push_row(void* row) {
   senders_done++;
 }
 
-TEST(inbox_races, "一边投递一边反复关闭，节点不丢、不重，各人投的不乱序") {
+TEST(inbox_races, "一边投件一边反复关闭，节点不丢、不重，各人投的不乱序") {
   uv_thread_t senders[COUNT(nodes)];
   int seen[COUNT(nodes)] = {0};
 
@@ -140,6 +140,28 @@ TEST(scouts_are_capped, "候补迟迟不到，积压再多，也只唤醒两个"
   for (int i = 0; i < 10; i++)
     release(&holders[i]);
   await_idle(8 - 1 - 2);
+}
+
+static uv_sem_t locking;
+
+static void announce_lock(void) {
+  if (!on_main_thread())
+    uv_sem_post(&locking);
+}
+
+TEST(backoff_ends, "工作线程抢不到锁就先退让，之后照常排队等锁") {
+  start_idle(1);
+  occupy(holders, 1);
+  assert_ok(uv_sem_init(&locking, 0));
+  uv_mutex_lock(&uv__pool.mutex);
+  spy_pthread_mutex_lock.before = announce_lock;
+  int clock_reads = spy_clock_gettime.calls;
+
+  release(&holders[0]);
+  uv_sem_wait(&locking);
+  assert_true(spy_clock_gettime.calls > clock_reads);
+  uv_mutex_unlock(&uv__pool.mutex);
+  await_idle(1);
 }
 
 static int unlocked_wakeups;

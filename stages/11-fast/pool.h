@@ -22,7 +22,7 @@ struct uv__pool {
   unsigned nthreads;    /**< 成功启动的工作线程数 */
 
   /* 只用原子操作。 */
-  struct uv__inbox inbox; /**< wq 的收件箱；投递之外的操作要持有 mutex */
+  struct uv__inbox inbox; /**< wq 的收件箱；投件之外的操作要持有 mutex */
   atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
 
   char gap[CACHE_LINE]; /**< 把提交者用的字段和工作线程用的隔开 */

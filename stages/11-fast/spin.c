@@ -1,8 +1,8 @@
 /**
  * @file
- * @brief 睡下之前先盯着收件箱等一小会儿，等到了就省下一次唤醒。
+ * @brief 睡下之前先自旋一小会儿，等到了就省下一次唤醒。
  *
- * 自旋只影响快慢，不影响对错：每次都有时限，结束之后照常检查、照常睡。值不值得自旋由循环判断，工作线程只在受到邀请时才跟着做。
+ * 自旋只影响快慢，不影响对错：每次都有时限，结束之后照常检查、照常睡。值不值得盯着收件箱等，由循环判断，工作线程只在受到邀请时才跟着做。
  */
 #include <inbox.h>
 #include <pool.h>
@@ -13,6 +13,9 @@
 
 /** 工作线程一次最多自旋多少纳秒。要够循环交付一批结果。 */
 #define WORKER_SPIN_NS 10000
+
+/** 抢不到锁时退让多少纳秒。要够持锁的线程连做几十个空任务。 */
+#define BACKOFF_NS 2000
 
 /** 超过这么多纳秒才等到，也算落空：不如把核让给干活的线程。 */
 #define QUICK_NS 5000
@@ -79,4 +82,18 @@ void uv__spin_for_results(uv_loop_t* loop) {
 void uv__spin_for_tasks(void) {
   if (watch(&uv__pool.inbox, WORKER_SPIN_NS) >= WORKER_SPIN_NS)
     atomic_store(&uv__pool.spin_invited, false);
+}
+
+/**
+ * 加锁。锁在别人手里，就先退让一会儿再去排队，其间不碰它。
+ * @context 工作线程，返回时持有 mutex。
+ */
+void uv__lock_with_backoff(uv_mutex_t* mutex) {
+  if (pthread_mutex_trylock(mutex) == 0)
+    return;
+
+  uint64_t deadline = uv_hrtime() + BACKOFF_NS;
+  while (uv_hrtime() < deadline)
+    continue;
+  uv_mutex_lock(mutex);
 }

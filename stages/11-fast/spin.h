@@ -8,3 +8,4 @@
 
 void uv__spin_for_results(uv_loop_t* loop);
 void uv__spin_for_tasks(void);
+void uv__lock_with_backoff(uv_mutex_t* mutex);

@@ -7,7 +7,7 @@
 #include <work.h>
 
 /**
- * 循环可能睡着了：打开收件箱，投递，唤醒它。锁挡着交付，所以通知发完之前循环不会被释放。
+ * 循环可能睡着了：打开收件箱，投件，唤醒它。锁挡着交付，所以通知发完之前循环不会被释放。
  * @context 工作线程，进入时不持锁。
  */
 static void push_and_wake(uv_loop_t* loop, QUEUE* node) {
@@ -19,7 +19,7 @@ static void push_and_wake(uv_loop_t* loop, QUEUE* node) {
 }
 
 /**
- * 执行请求，再把它交回循环。一投递成功，请求和循环都可能被释放，不能再碰。
+ * 执行请求，再把它交回循环。一投件成功，请求和循环都可能被释放，不能再碰。
  * @context 工作线程，进入时不持锁。
  */
 static void run_work(struct uv__task* task) {

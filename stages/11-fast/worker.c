@@ -6,6 +6,7 @@
  */
 #include <pool.h>
 #include <slow_io.h>
+#include <spin.h>
 #include <uv/task.h>
 #include <worker.h>
 #include <wq.h>
@@ -55,7 +56,7 @@ static void run_unlocked(struct uv__task* task) {
     uv__wq_wake();
   uv__wq_unlock();
   task->run(task);
-  uv_mutex_lock(&uv__pool.mutex);
+  uv__lock_with_backoff(&uv__pool.mutex);
 }
 
 /**

@@ -9,7 +9,8 @@ from symbols import Place, Symbols, Variable
 
 # 这些文件只是薄薄的包装，位置要记在它们的调用者头上。
 PLUMBING = {"queue.h", "sync.c", "thread.c", "fatal.h", "submit.c"}
-NICKNAMES = {"run_slow_work_message": "标记", "exit_message": "退出消息"}
+NICKNAMES = {"run_slow_work_message": "标记", "exit_message": "退出消息",
+             "uv__inbox_bottom": "INBOX_EMPTY"}
 
 
 def is_scenario(place: Place) -> bool:

@@ -8,7 +8,8 @@ from symbols import Variable
 
 # 值得给读者看的字段。被测的阶段里没有的，自然就不出现。
 QUEUES = {"wq", "slow_io_pending_wq"}
-COUNTERS = {"idle_threads", "slow_io_work_running", "active_reqs", "pending", "busy", "progress"}
+COUNTERS = {"idle_threads", "scouts", "slow_io_work_running", "active_reqs",
+            "pending", "busy", "progress"}
 
 TAKES_LOCK = {"lock", "wake", "misfire", "expire"}
 DROPS_LOCK = {"unlock", "sleep"}
