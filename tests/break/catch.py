@@ -1,6 +1,6 @@
 """make break 的入口：列出错误，或者把错误打上，看它是不是照预想的那样被抓住。
 
-    catch.py 命令 [阶段…]    命令是 break、explore、step 或 record；错误的名字来自环境变量 BUG
+    catch.py 命令 [阶段…]    命令是 break、explore 或 step；错误的名字来自环境变量 BUG
 """
 
 import os
@@ -175,6 +175,7 @@ def main(command: str, *stages: str) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
     try:
         sys.exit(main(*sys.argv[1:]))
     except bugs.DoesNotApply as error:

@@ -1,6 +1,6 @@
 # 探索线程的交错。第 N 阶段要通过第 2 到 N 阶段的全部场景。
 
-.PHONY: explore step record check-explorer
+.PHONY: explore step check-explorer
 
 threaded = $(or $(filter-out 01-%,$1),$(error 第 1 阶段还没有线程，没有交错可言；请从 stage-2 开始))
 explorer-dir = $(or $(OUT),build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)) $(if $(LAYER),layer)))
@@ -14,14 +14,13 @@ endef
 
 ## [stage-N] explore: 搜索线程的交错；可以加 SCENARIO=名字、PREEMPTIONS=次数
 ## stage-N step [BUG=...]: 由你来当调度器，一步一步地走
-### stage-N record [BUG=...]: 把一次执行的每一步写成 JSON
 ifdef BUG
-explore step record:
+explore step:
 	$(call with-bug,$@)
 else
 explore:
 	$(call run-explorer,$@,$(call threaded,$(if $(LAYER)$(OUT),$(ONE),$(EACH))))
-step record:
+step:
 	$(call run-explorer,$@,$(call threaded,$(ONE)))
 endif
 

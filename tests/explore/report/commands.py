@@ -1,17 +1,15 @@
-"""make explore、step 和 record 的入口。
+"""make explore 和 make step 的入口。
 
-    commands.py explore阶段=探索器…    搜索各个阶段
+    commands.py explore 阶段=探索器…   搜索各个阶段
     commands.py step 阶段=探索器       让读者来调度
-    commands.py record 阶段=探索器     把一次执行写成 JSON
 
 其余的设置来自环境变量，见 doc/explorer.md。
 """
 
-import json
 import os
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from unicodedata import normalize
 
 import explorer
@@ -94,24 +92,6 @@ def search_stages(programs: list[list[str]]) -> int:
     return failed
 
 
-def as_json(recording: Recording) -> str:
-    scenario = recording.schedule.scenario
-    steps = story.without_repeats(recording.steps)
-    return json.dumps({
-        "scenario": scenario.name,
-        "summary": scenario.summary,
-        "workers": scenario.workers,
-        "prologue": recording.prologue,
-        "threads": recording.names.threads,
-        "initial": asdict(recording.initial),
-        "steps": [{"thread": s.thread, "file": s.place.file, "line": s.place.line, "op": s.op,
-                   "caption": s.caption, "routine": s.is_routine, "state": asdict(s.state)}
-                  for s in steps],
-        "failure": recording.failure,
-        "ending": story.conclusion(recording, steps) if recording.failure else [],
-    }, ensure_ascii=False, indent=1)
-
-
 def one_scenario(program: str) -> tuple[Schedule, str | None]:
     """点了名的场景，或者最新的那个阶段的第一个场景；以及让它出错的选择，如果有的话。"""
     chosen = chosen_scenarios(program)
@@ -126,19 +106,12 @@ def main(command: str, *targets: str) -> int:
     programs = [target.split("=", 1) for target in targets]
     if command == "explore":
         return search_stages(programs)
-    schedule, solution = one_scenario(programs[0][1])
-    if command == "step":
-        step.play(schedule, solution)
-        return 0
-    picks = setting("CHOICES").replace(",", " ").split()
-    if not all(len(pick) == 1 and pick in "12345678" for pick in picks):
-        raise SystemExit("CHOICES 应当是用空格分开的编号，和在 make step 里输入的一样。")
-    choices = "".join(str(int(pick) - 1) for pick in picks) or solution or ""
-    print(as_json(record(Schedule(schedule.scenario, choices, schedule.racy))))
+    step.play(*one_scenario(programs[0][1]))
     return 0
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
     try:
         sys.exit(main(*sys.argv[1:]))
     except KeyboardInterrupt:

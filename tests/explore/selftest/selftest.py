@@ -3,7 +3,6 @@
     selftest.py 探索器
 """
 
-import json
 import os
 import re
 import subprocess
@@ -33,7 +32,6 @@ def check_refusals() -> Iterator[tuple[bool, str]]:
                              ("stage-3 explore SCENARIO=nothing", "two_tasks"),
                              ("stage-3 break BUG=nothing", "while-to-if"),
                              ("stage-3 break BUG=no-cap", "stage-5"),
-                             ("stage-3 record CHOICES=8", "不存在"),
                              ("stage-1 step", "还没有线程")]:
         succeeded, output = make(arguments)
         yield not succeeded and words in output, f"make {arguments} 失败，并提到“{words}”"
@@ -47,19 +45,9 @@ def check_step() -> Iterator[tuple[bool, str]]:
     yield "顺利走完" in make("stage-3 step", "\n" * 30)[1], "正确的代码一路回车就能走完"
 
 
-def check_record() -> Iterator[tuple[bool, str]]:
-    good = json.loads(make("stage-3 record SCENARIO=two_tasks")[1])
-    states = [step["state"] for step in good["steps"]]
-    yield (good["failure"] is None and any(s["queues"]["wq"] == ["A", "B"] for s in states)
-           and any(s["locks"]["mutex"] == 0 for s in states)), "记录里有队列的内容和锁的持有者"
-    bad = json.loads(make("stage-3 record BUG=unlock-before-wait")[1])
-    yield (bad["failure"] == "deadlock"
-           and bad["steps"][-1]["state"]["queues"]["wq"] == ["B"]), "错误的记录停在出错的地方"
-
-
 def main(program: str) -> int:
     results = []
-    for checks in check_litmus(program), check_refusals(), check_step(), check_record():
+    for checks in check_litmus(program), check_refusals(), check_step():
         for passed, promise in checks:
             print(f"  {'✓' if passed else '✗'} {promise}", flush=True)
             results.append(passed)
