@@ -2,7 +2,7 @@
 
     bench.py libuv的版本 阶段=程序…
 
-选项来自环境变量：ONLY 挑选负载，BUSY 是陪跑的忙进程数，QUICK 只核对回调、不报成绩。
+选项来自环境变量：ONLY 挑选负载，ROUNDS 是轮数，BUSY 是陪跑的忙进程数，QUICK 只核对回调、不报成绩。
 """
 import os
 import re
@@ -18,7 +18,7 @@ import chart
 
 WORKLOADS = ["burst", "window", "multiloop", "pingpong", "cpu", "blocking", "cancel", "sparse"]
 POOL_SIZES = [4, 128]
-ROUNDS = 5
+DEFAULT_ROUNDS = 5
 TIMEOUT_SECONDS = 120
 OUT = Path("build/bench")
 
@@ -80,8 +80,8 @@ def print_table(rows: list[list[str]]) -> None:
                         for cell, room in zip(row, widths)).rstrip())
 
 
-def report(results: dict[Case, Runs], stages: list[str]) -> None:
-    print(f"\n吞吐量是 libuv 的几倍：{ROUNDS} 轮的中位数（最小～最大）。sparse 比的是 CPU 时间，越小越好。")
+def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
+    print(f"\n吞吐量是 libuv 的几倍：{rounds} 轮的中位数（最小～最大）。sparse 比的是 CPU 时间，越小越好。")
     print_table([["负载", "线程", "libuv 任务/秒", *stages]] + [
         [workload, str(threads), f"{median(run.rate for run in runs['libuv']):,.0f}",
          *(str(ratio(workload, runs, name)) for name in stages)]
@@ -93,7 +93,7 @@ def report(results: dict[Case, Runs], stages: list[str]) -> None:
          *(chart.rounded(median(run.cpu for run in own)) for own in runs.values())]
         for (workload, threads), runs in results.items()])
 
-    floors = [numbers_from([str(OUT / "floors")]) for _ in range(ROUNDS)]
+    floors = [numbers_from([str(OUT / "floors")]) for _ in range(rounds)]
     futex, eventfd = (median(column) / 1e3 for column in zip(*floors))
     print(f"\n两个线程互相唤醒一个来回：futex {futex:.1f} 微秒，eventfd {eventfd:.1f} 微秒。")
 
@@ -132,15 +132,16 @@ def main(version: str, *ours: str) -> None:
     programs = {"libuv": str(OUT / "workloads-libuv"), **stages}
     cases = [(workload, threads) for workload in chosen_workloads() for threads in POOL_SIZES]
     busy, quick = number_option("BUSY", 64), number_option("QUICK", 1)
+    rounds = number_option("ROUNDS", 1000) or DEFAULT_ROUNDS
 
     print(f"libuv {version}，{len(os.sched_getaffinity(0))} 个核，{busy} 个陪跑的忙进程", flush=True)
     with ExitStack() as stack:
         for _ in range(busy):
             start_busy_process(stack)
-        results = measure(programs, cases, *((1, 5) if quick else (ROUNDS, 100)))
+        results = measure(programs, cases, *((1, 5) if quick else (rounds, 100)))
         print("每个请求都恰好回调了一次。")
         if not quick:
-            report(results, list(stages))
+            report(results, list(stages), rounds)
             draw(results, list(stages), version)
 
 

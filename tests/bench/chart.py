@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from html import escape
 from math import ceil, floor, log10
 
-WIDTH, LEFT, RIGHT, TOP = 720, 130, 50, 76
+WIDTH, LEFT, RIGHT, TOP = 440, 116, 36, 76  # 窄一些，在手机上才看得清。
 BAR, GAP = 13, 9
 COLOURS = ["#0969da", "#afb8c1"]  # 最后一个阶段用醒目的那种。
 
@@ -43,7 +43,7 @@ def draw(title: str, series: list[str], rows: dict[str, list[Ratio]]) -> str:
     def x(value: float) -> float:
         return LEFT + (WIDTH - LEFT - RIGHT) * (log10(value) - least) / (most - least)
 
-    parts = [box(0, WIDTH, 0, height, "white"), text(LEFT, 20, title, size=14)]
+    parts = [box(0, WIDTH, 0, height, "white"), text(WIDTH / 2, 20, title, "middle")]
     for i, (name, colour) in enumerate(zip(series, colours)):
         left = LEFT + 110 * i
         parts += [box(left, left + BAR, 31, BAR, colour), text(left + BAR + 5, 42, name)]
@@ -57,7 +57,7 @@ def draw(title: str, series: list[str], rows: dict[str, list[Ratio]]) -> str:
             y = top + BAR * j
             parts += [box(x(1), x(ratio.middle), y, BAR - 1, colour),
                       box(x(ratio.low), x(ratio.high), y + BAR / 2 - 1, 1, "#1f2328"),
-                      text(x(max(1, ratio.high)) + 5, y + BAR - 3, rounded(ratio.middle), size=11)]
+                      text(x(max(1, ratio.high)) + 5, y + BAR - 3, rounded(ratio.middle), size=12)]
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
         f'viewBox="0 0 {WIDTH} {height}" font-family="Noto Sans CJK SC,sans-serif" fill="#1f2328">',

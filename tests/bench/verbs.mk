@@ -6,8 +6,9 @@
 BENCH_ABLE := $(wordlist 10,$(words $(STAGES)),$(STAGES))
 BENCHED := $(or $(SELECTED),$(BENCH_ABLE))
 
-## bench [ONLY=...]: 和系统里的 libuv 比速度，约两分钟；可以加 BUSY=2、QUICK=1
+## bench [ONLY=...]: 和系统里的 libuv 比速度，约两分钟；可以加 ROUNDS=轮数、BUSY=2
 bench: export ONLY := $(ONLY)
+bench: export ROUNDS := $(ROUNDS)
 bench: export BUSY := $(BUSY)
 bench: export QUICK := $(QUICK)
 bench:
