@@ -443,7 +443,8 @@ TEST_EACH(stop_in_timer, 0, 1, "uv_stop 让这一批做完再返回，之后还�
   assert_story("c@50");
 }
 
-TEST(stop_in_last_timer, "uv_stop 之后，uv_run 的返回值仍然如实说明循环是否存活") {
+TEST(stop_in_last_timer,
+     "uv_stop 之后，uv_run 的返回值仍然如实说明循环是否存活") {
   set_up();
   assert_ok(uv_timer_start(&a, ring_and_stop, 0, 0));
   assert_false(uv_run(&loop, UV_RUN_DEFAULT));

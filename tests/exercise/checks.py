@@ -82,7 +82,8 @@ def innermost_places(answer: Answer, program: Path, stacks: list[str]) -> list[P
     for stack in stacks:
         # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
         # 再往外都是返回地址，退一个字节才落在调用的那一行。
-        frames = [hex(int(frame, 16) - (depth > 0)) for depth, frame in enumerate(stack.split()[3:])]
+        frames = [hex(int(frame, 16) - (depth > 0))
+                  for depth, frame in enumerate(stack.split()[3:])]
         places += answer.places_in(run(["addr2line", "-e", str(program), *frames])[1])[:1]
     return places
 
