@@ -54,4 +54,4 @@ $(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest
 $(OUT)/manifest: export MANIFEST = $(COMPILE) $(LDFLAGS) $(FILES)
 $(OUT)/manifest: FORCE
 	mkdir -p $(@D)
-	printf '%s\n' "$$MANIFEST" | cmp -s - $@ || printf '%s\n' "$$MANIFEST" > $@
+	[ -f $@ ] && [ "$$MANIFEST" = "$$(cat $@)" ] || printf '%s\n' "$$MANIFEST" > $@

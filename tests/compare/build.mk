@@ -36,4 +36,4 @@ $(BOTH)/libuv/manifest: export MANIFEST := $(LIBUV_COMPILE) $(LIBUV_LINK) $(LDFL
   $(shell pkg-config --modversion libuv)
 $(BOTH)/libuv/manifest: FORCE
 	mkdir -p $(@D)
-	printf '%s\n' "$$MANIFEST" | cmp -s - $@ || printf '%s\n' "$$MANIFEST" > $@
+	[ -f $@ ] && [ "$$MANIFEST" = "$$(cat $@)" ] || printf '%s\n' "$$MANIFEST" > $@
