@@ -1,4 +1,5 @@
 """在一本只有两章的小书里逐一犯错：每种错都得让构建失败，并且说出是哪里错了。"""
+import os
 import re
 import shutil
 import subprocess
@@ -23,7 +24,7 @@ FILES = {
 
 
 def make(folder: Path, *goals: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["make", *goals], cwd=folder, text=True,
+    return subprocess.run(["make", *goals], cwd=folder, text=True, env={**os.environ, "CFLAGS": ""},
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
