@@ -196,7 +196,11 @@ TEST_BOTH(fs_offsets, "给了偏移就不动当前位置，偏移可以超过 4 
   char text[3] = "";
   const uv_buf_t two = {text, 2};
   uv_file file = file_with("abcde");
+  struct rlimit size;
   set_up(n);
+  assert_ok(getrlimit(RLIMIT_FSIZE, &size)); /* 评分时文件的大小有限制。 */
+  size.rlim_cur = size.rlim_max;
+  assert_ok(setrlimit(RLIMIT_FSIZE, &size));
 
   assert_int_equal(FS(read, file, &two, 1, -1), 2);
   assert_int_equal(FS(write, file, &two, 1, far), 2);
