@@ -8,5 +8,8 @@ include tests/build.mk
 # sanitizer 自己会报告调用栈。不用 PIE，栈上的地址就能直接交给 addr2line。
 ifndef SANITIZE
 override LDFLAGS += -no-pie
-$(OUT)/test: $(call objects-of,tests/exercise/stacks.c)
+STACKS := $(call objects-of,tests/exercise/stacks.c)
+$(OUT)/test: $(STACKS)
+# 它得绕过所有的 spy：测试可能正让 write 失败，或者永远等下去。
+$(STACKS): EXTRA_FLAGS := $(foreach name,$(SPIED),-D$(name)=__real_$(name))
 endif
