@@ -8,6 +8,7 @@
 #include <init.h>
 #include <inspect.h>
 #include <job.h>
+#include <pool.h>
 #include <process.h>
 #include <runner.h>
 #include <spies.h>
@@ -31,6 +32,11 @@ TEST(busy_pool_queues, "线程都在忙时，提交不会阻塞；谁先做完�
   release(&holders[2]);
   await_finish(&jobs[0]);
   assert_true(pthread_equal(jobs[0].thread, holders[2].thread));
+}
+
+TEST(running_is_unlinked, "正在执行的任务，节点自成一环") {
+  occupy(holders, 1);
+  assert_true(QUEUE_EMPTY(&holders[0].task.node));
 }
 
 TEST_UNTIL(10, no_needless_signal, "没有空闲线程时，提交不发唤醒") {
@@ -83,6 +89,7 @@ TEST(cleanup_twice, "重复关闭没有影响，关闭之后提交返回 UV_EINV
   set_pool_size(5);
   uv__threadpool_start();
   uv__threadpool_cleanup();
+  assert_null(uv__pool.threads); /* 数组已经释放。 */
   uv__threadpool_cleanup();
   assert_int_equal(submit(quick(&jobs[0])), UV_EINVAL);
 }

@@ -3,6 +3,7 @@
 #include <init.h>
 #include <inspect.h>
 #include <job.h>
+#include <pool.h>
 #include <post.h>
 #include <process.h>
 #include <runner.h>
@@ -56,9 +57,13 @@ TEST_EACH(others_uncapped, UV__WORK_CPU, UV__WORK_FAST_IO,
 
 TEST(slot_is_returned, "慢任务每做完一个，就按顺序放进下一个") {
   assert_cap(4, 2);
+  release(&holders[0]);
+  release(&holders[1]);
   for (int i = 2; i < COUNT(slow); i++) {
     release(&slow[i - 2]);
     await_start(&slow[i]);
+    post_fast(quick(&fast[i])); /* 它做完，说明闲着的线程看过标记了。 */
+    await_finish(&fast[i]);
     assert_true(i + 1 == COUNT(slow) || slow[i + 1].runs == 0);
   }
 }
@@ -107,6 +112,37 @@ TEST(marker_requeues,
   assert_int_equal(slow[0].order, 2);
   assert_int_equal(fast[1].order, 3);
   assert_int_equal(slow[1].order, 4);
+}
+
+TEST(marker_keeps_place, "再来慢任务，已经在排队的标记也不挪位置") {
+  set_pool_size(1);
+  occupy(holders, 1);
+  post_slow(quick(&slow[0]));
+  post_fast(quick(&fast[0]));
+  post_slow(quick(&slow[1]));
+  release(&holders[0]);
+  await_finish(&slow[1]);
+  assert_true(slow[0].order < fast[0].order);
+}
+
+static void post_and_withdraw(struct job* job) {
+  post_slow(quick(job));
+  uv_mutex_lock(&uv__pool.mutex);
+  QUEUE_REMOVE(&job->task.node);
+  uv_mutex_unlock(&uv__pool.mutex);
+}
+
+TEST(marker_finds_nothing, "慢任务被撤走，标记不会排两次，落空了也不占名额") {
+  set_pool_size(1);
+  occupy(holders, 1);
+  post_and_withdraw(&slow[0]);
+  post_fast(quick(&fast[0]));
+  post_and_withdraw(&slow[1]);
+  release(&holders[0]);
+  await_finish(&fast[0]);
+
+  post_slow(quick(&slow[2]));
+  await_finish(&slow[2]);
 }
 
 TEST_EACH(cleanup_runs_slow, 1, 4, "关闭时，还在等名额的慢任务也都会做完") {

@@ -124,6 +124,9 @@ TEST(only_sent_handles,
   uv_run(&loop, UV_RUN_ONCE);
   assert_int_equal(calls, 1);
   assert_int_equal(closes, 1);
+
+  uv_async_send(&silent); /* 没有回调的句柄，也能一次次地唤醒循环。 */
+  uv_run(&loop, UV_RUN_ONCE);
 }
 
 enum { LAST_VALUE = 200000 };
@@ -514,11 +517,16 @@ static void wait_for_next_request(uv_work_t* req, int status) {
   await_earlier_requests();
 }
 
-TEST(callback_holds_no_lock, "回调执行期间，工作线程照样能交回结果") {
+TEST(callback_holds_no_lock,
+     "回调执行期间，工作线程照样能交回结果，它们留到下一批") {
   set_pool_size(1);
   set_up(NULL);
   assert_ok(uv_queue_work(&loop, &requests[0].req, record_work,
                           wait_for_next_request));
+  await_earlier_requests();
+  uv_run(&loop, UV_RUN_ONCE);
+  assert_int_equal(requests[0].callbacks, 1);
+  assert_int_equal(requests[1].callbacks, 0);
   finish(&loop);
   assert_int_equal(requests[1].callbacks, 1);
 }

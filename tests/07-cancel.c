@@ -57,6 +57,21 @@ TEST(cancel_wakes_loop, "取消的回调不当场调用，也不必等工作线�
   assert_outcome(&a, UV_ECANCELED);
 }
 
+static void expect_a_delivered(uv_work_t* req, int status) {
+  record_callback(req, status);
+  assert_int_equal(a.callbacks, 1);
+}
+
+TEST(cancel_keeps_order, "先取消的请求先交付") {
+  set_up_blocked();
+  assert_ok(uv_queue_work(&loop, &b.req, record_work, expect_a_delivered));
+  assert_ok(queue(&loop, &a));
+  assert_ok(cancel(&a));
+  assert_ok(cancel(&b));
+  finish(&loop);
+  assert_outcome(&b, UV_ECANCELED);
+}
+
 static void work_at_gate(uv_work_t* req) {
   record_work(req);
   holder.task.run(&holder.task);

@@ -59,6 +59,7 @@ def with_story(answer: Answer, failure: Failure) -> Failure:
                    and not report.unwritten_cause(answer, failure))
     if is_worth_it and (found := checks.explore(answer)):
         failure.details += f"\n\n探索器也找到了一种出错的交错：\n\n{found.details}"
+        failure.names += found.names
     return failure
 
 

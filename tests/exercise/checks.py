@@ -1,5 +1,6 @@
 """评分的几道关：测试、两种 sanitizer、探索器。每一道返回它发现的失败，或者 None。"""
 
+import errno
 import os
 import re
 import signal
@@ -27,7 +28,7 @@ MAX_LOG_LINES = 24
 class Failure:
     promise: str
     details: str
-    name: str = ""  # 测试或场景的名字
+    names: list[str] = field(default_factory=list)  # 失败的测试和场景
     places: list[Place] = field(default_factory=list)  # 出事时，线程在答案的哪一行
     debug: str = ""  # 单独重现它的命令
     is_story: bool = False  # details 是探索器讲的经过
@@ -88,10 +89,18 @@ def innermost_places(answer: Answer, program: Path, stacks: list[str]) -> list[P
     return places
 
 
+def readable(number: re.Match[str]) -> str:
+    """cmocka 把负数打印成十六进制；它们多半是错误码。"""
+    code = 2**64 - int(number[0], 16)
+    return f"{-code}（UV_{errno.errorcode[code]}）" if code in errno.errorcode else str(-code)
+
+
 def digest(log: str) -> str:
     """去掉 sanitizer 报告里与读者无关的部分：系统库的栈帧、内存的转储。"""
     log = log.replace(f"{Path.cwd()}/", "").partition("SUMMARY: ")[0]
-    noise = re.compile(r"\s*(=*$|#\d+ (?!.* (work|stages|tests)/)|#\d+ .*tests/support/)")
+    log = re.sub(r"\b0xf{12}[0-9a-f]{4}\b", readable, log)
+    noise = re.compile(r"\s*(=*$|\[ +(OK|PASSED)|#\d+ (?!.* (work|stages|tests)/)"
+                       r"|#\d+ .*tests/support/)")
     lines = [re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))
              for line in log.split("\n") if not noise.match(line)]
     lines = [line for line, previous in zip(lines, ["", *lines]) if line != previous]
@@ -118,7 +127,7 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
     places = innermost_places(answer, program, stacks)
     for stack in re.split(r"#0 ", log) if sanitizer else []:
         places += answer.places_in(stack)[:1]
-    return Failure(promise, digest(log), name, places, debug)
+    return Failure(promise, digest(log), [name], places, debug)
 
 
 def sanitize(sanitizer: str, answer: Answer) -> Failure | None:
@@ -137,7 +146,7 @@ def explore(answer: Answer) -> Failure | None:
     if failed is None:
         return Failure("探索器没能运行到底", digest(output))
     name, story = failed.groups()
-    return Failure(f"探索器在场景 {name} 里找到了问题", story, name,
+    return Failure(f"探索器在场景 {name} 里找到了问题", story, [name],
                    answer.places_in(story.rpartition("✗")[2]),
                    f"{answer.exercise.command('step')} SCENARIO={name} LAYER={answer.layer}", True)
 

@@ -14,14 +14,13 @@ def blanks_at(answer: Answer, places: list[Place]) -> list[Blank]:
 
 
 def sections_about(blank: Blank, failure: Failure) -> list[str]:
-    return [heading for heading, names in blank.reread.items() if failure.name in names]
+    return [heading for heading, names in blank.reread.items() if set(failure.names) & set(names)]
 
 
 def suspects(answer: Answer, failure: Failure) -> list[Blank]:
-    """先信题目里的对照，再看线程停在哪里；都没有线索，就只好人人有份。"""
-    blanks = answer.exercise.blanks
-    return ([blank for blank in blanks if sections_about(blank, failure)]
-            or blanks_at(answer, failure.places) or blanks)
+    """题目里的对照指向的，加上线程停在里面的；都没有线索，就只好人人有份。"""
+    blanks, stopped_in = answer.exercise.blanks, blanks_at(answer, failure.places)
+    return [b for b in blanks if sections_about(b, failure) or b in stopped_in] or blanks
 
 
 def locate(answer: Answer, blank: Blank) -> str:

@@ -45,6 +45,18 @@ SCENARIO(busy_shutdown, 2, "提交 A 和 B，马上关闭线程池") {
   explore_check(A.runs + B.runs == 2, "关闭之前接收的任务都执行了", NULL);
 }
 
+static void close_pool(void* unused) {
+  (void)unused;
+  uv__threadpool_cleanup();
+}
+
+SCENARIO(two_closers, 1, "两个线程同时关闭线程池") {
+  start_pool();
+  uv_thread_t other = spawn(close_pool, NULL);
+  uv__threadpool_cleanup();
+  join(other);
+}
+
 static void post_if_open(void* accepted) {
   *(bool*)accepted = submit(task_of(&A)) == 0;
 }
