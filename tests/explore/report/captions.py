@@ -1,6 +1,7 @@
 """把一件事说成一句话。"""
 
 import re
+from ctypes import c_int, sizeof
 
 from explorer import Event
 from names import Names
@@ -80,7 +81,9 @@ def value_of(event: Event, machine: Machine) -> str:
     variable = machine.names.variable(event.target)
     value = machine.read(event.target, min(event.value, 8))
     is_pointer = variable.kind == "pointer" if variable else event.value == 8 and value >> 16
-    return machine.names.pointee(value) if is_pointer else str(value)
+    if is_pointer:
+        return machine.names.pointee(value)
+    return str(c_int(value).value if event.value == sizeof(c_int) else value)
 
 
 def access(event: Event, before: str, after: str, names: Names) -> str:
@@ -88,7 +91,7 @@ def access(event: Event, before: str, after: str, names: Names) -> str:
     name = names.field(event.target)
     if event.op in ("read", "load") or event.op == "update" and before == after:
         return f"看到 {name} 是 {before}"
-    if before != after and (event.op == "update" or before.isdigit()):
+    if before != after and (event.op == "update" or before.lstrip("-").isdigit()):
         return f"把 {name} 从 {before} 改成 {after}"
     return f"把 {name} 写成 {after}"
 

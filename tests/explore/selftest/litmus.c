@@ -52,6 +52,16 @@ SCENARIO(load_store, 0, "assert：分两步加一") {
   explore_check(count == 2, "两次加一都生效", NULL);
 }
 
+static void subtract_one(void* unused) {
+  (void)unused;
+  count--;
+}
+
+SCENARIO(negative, 0, "assert：减到零以下") {
+  run_twice(subtract_one);
+  explore_check(count >= 0, "计数不是负数", NULL);
+}
+
 static void publish_after_fence(void* unused) {
   (void)unused;
   data = 1;

@@ -26,6 +26,12 @@ def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
         yield is_told and scenario.summary.startswith(result.verdict + "："), scenario.summary
 
 
+def check_story(program: str) -> Iterator[tuple[bool, str]]:
+    [scenario] = [each for each in explorer.scenarios(program) if each.name == "negative"]
+    story = commands.describe_failure(commands.search(scenario))
+    yield "从 -1 改成 -2" in story, "讲经过时，负数就写成负数"
+
+
 def check_refusals() -> Iterator[tuple[bool, str]]:
     for arguments, words in [("stage-3 explore BUDGET=100", "没有结论"),
                              ("stage-3 explore PREEMPTIONS=many", "PREEMPTIONS 应当是"),
@@ -47,7 +53,7 @@ def check_step() -> Iterator[tuple[bool, str]]:
 
 def main(program: str) -> int:
     results = []
-    for checks in check_litmus(program), check_refusals(), check_step():
+    for checks in check_litmus(program), check_story(program), check_refusals(), check_step():
         for passed, promise in checks:
             print(f"  {'✓' if passed else '✗'} {promise}", flush=True)
             results.append(passed)
