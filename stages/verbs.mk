@@ -8,11 +8,12 @@ define before.11-fast
 @$(call out-of,10-runloop)/demo-11-fast '第 10 阶段'
 endef
 
+# 第 8 阶段的演示在 fork 之后创建线程，TSan 默认不许这样做。
 define run-demo
 @$(call need,gcc libc6-dev)
 $(before.$1)
 +@$(call build,stages/build.mk,$1) demo
-@$(call out-of,$1)/demo $(ARGS)
+@TSAN_OPTIONS="die_after_fork=0 $$TSAN_OPTIONS" $(call out-of,$1)/demo $(ARGS)
 
 endef
 
