@@ -85,13 +85,17 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
     return found
 
 
-def check_goals(document: Document) -> None:
+def listed_goals(folder: Path) -> set[str]:
+    """make help 列出的命令，加上每个阶段的两种写法。"""
+    listing = "\n".join(run("make help", folder)[1])
+    goals = {"help", "stage-N", *re.findall(r"make (?:\[?stage-N]? )?([a-z][a-z-]*) ", listing)}
+    for stage in manuscript.stage_folders():
+        goals |= {f"stage-{stage.name[:2]}", f"stage-{int(stage.name[:2])}"}
+    return goals
+
+
+def check_goals(document: Document, known: set[str]) -> None:
     """正文里顺口提到的 make 命令不便运行（有的要人回答，有的要装软件），只核对它们存在。"""
-    rules = "".join(map(manuscript.read_text, [Path("Makefile"), *Path().glob("*/verbs.mk"),
-                                               *Path().glob("tests/*/verbs.mk")]))
-    known = {"stage-N", *" ".join(re.findall(r"^\.PHONY:(.*)", rules, re.M)).split()}
-    for folder in manuscript.stage_folders():
-        known |= {f"stage-{folder.name[:2]}", f"stage-{int(folder.name[:2])}"}
     for number, line in enumerate(document.lines, 1):
         for words in re.findall(r"(?:^\s*|`|\$ )make((?: [\w-]+(?![^\s`]))+)", line, re.A):
             for goal in words.split():
@@ -104,13 +108,14 @@ def main(mode: str, *chosen: str) -> None:
     faults.exit_if_any()
     with TemporaryDirectory() as copy:
         copy_repository(Path(copy))
+        goals = listed_goals(Path(copy))
         for document in documents:
             shutil.rmtree(Path(copy, "work"), ignore_errors=True)  # 每篇都从没做过练习开始。
             changes = outdated(document, Path(copy))
             if mode == "update":
                 document.rewrite([(fence, abridge(fence, actual)) for fence, actual in changes])
                 continue
-            check_goals(document)
+            check_goals(document, goals)
             for fence, actual in changes:
                 faults.report(document.at(fence.number), "\n    ".join(
                     [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]))
