@@ -18,17 +18,16 @@ def build(scratch: Path) -> None:
     with ThreadPoolExecutor() as pool:
         recorded = pool.submit(players.record, documents, scratch / "html/players")
         stages = stage.load(scratch)
-        recorded.result()
-    faults.exit_if_any()  # 缺少注释的定义没有页面，后面的步骤无从做起。
-    diagrams.check()
-    for document in documents:
-        snippets.check(document, stages)
+        faults.exit_if_any()  # 缺少注释的定义没有页面，后面的步骤无从做起。
+        diagrams.check()
+        for document in documents:
+            snippets.check(document, stages)
+        sources = list(reference.pages(list(stages.values()), Backlinks(documents, stages)))
+        recorded.result()  # 正文要用到重画过的时间线。
 
     site = Site(scratch / "html", documents)
     text = prose.pages(stages, site, scratch / "prose")
-    site.add(text)
-    site.add(list(reference.pages(list(stages.values()),
-                                  Backlinks(documents, stages))))
+    site.add(text + sources)
     search.write(site.folder / "search-data.js", text, stages.values())
     site.write()
     faults.exit_if_any()

@@ -16,7 +16,7 @@ KEYWORDS = set("""
 TOKEN = re.compile(
     rf"(?P<comment>{COMMENT})|(?P<stringliteral>{STRING})"
     r"|(?P<preprocessor>^ *# *(?:include.*|[a-z]+))"
-    rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[\s\S]", re.M)
+    rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[<>&\"']", re.M)
 
 # 给出一个名字和它前面的代码，返回它的定义所在的地址。
 Linker = Callable[[str, str], Optional[str]]

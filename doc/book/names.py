@@ -22,8 +22,11 @@ def find(stage: Stage, name: str, before: str = "",
          files: tuple[str, ...] = ()) -> list[Symbol]:
     """name 可能指的定义，最可能的在前。before 是它前面的代码，files 是眼下在讲的文件。"""
     found = stage.symbols.get(name, [])
-    if access := re.search(rf"({NAME})?(\.|->)$", before):
-        types = stage.types.get(access[1], set())
+    if not found:
+        return []
+    if before.endswith((".", "->")):
+        owner = re.findall(rf"({NAME})?(?:\.|->)$", before)[0]
+        types = stage.types.get(owner, set())
         types = types | {re.sub("_t$", "_s", t) for t in types}
         fields = [s for s in found if s.is_field]
         return [s for s in fields if s.owner in types] or fields

@@ -105,11 +105,11 @@ class Site:
             html = re.sub("：(.*)(?=</a>)", r"<small>\1</small>", html)
             return re.sub(r">第 (\d+) 章\s*", r"><span>\1</span>", html)
 
-        html = ""
+        html, current = "", self._chapter_of(page)
         for document in self.documents.values():
             kind = "chapter" if document.is_chapter else "page"
             html += f'<li class="{kind}">{entry(document.url, document.title)}'
-            if document in self._chapter_of(page):
+            if document in current:
                 sources = entry(f"/{document.stage}/sources.html", "源码")
                 diff = entry(f"/{document.stage}/diff.html", "改动")
                 html += f"<div>{sources}{diff}</div>"
