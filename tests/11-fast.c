@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <backend.h>
 #include <cleanup.h>
 #include <inbox.h>
 #include <init.h>
@@ -14,8 +15,10 @@
 #include <runner.h>
 #include <spies.h>
 #include <submit.h>
+#include <wakeup.h>
 
 static uv_loop_t loop;
+static uv_async_t async;
 static struct job holders[64], jobs[8];
 static struct request a, b, c;
 
@@ -269,10 +272,34 @@ TEST(cancel_in_inbox, "还在收件箱里的请求能取消，回调排在先做
   assert_true(b.runs == 0 && b.status == UV_ECANCELED && c.runs == 1);
 }
 
+/* 取消不发通知，所以循环会不经等待就交付它。 */
+static void deliver_without_waiting(void) {
+  start_idle(1);
+  occupy(holders, 1);
+  assert_ok(queue(&loop, &a));
+  assert_ok(uv_cancel((uv_req_t*)&a.req));
+  uv_run(&loop, UV_RUN_ONCE);
+  assert_int_equal(a.callbacks, 1);
+}
+
+TEST(quiet_loop_skips_read, "结果已经在手里，又没有通知，循环就不读描述符") {
+  assert_ok(uv_loop_init(&loop));
+  uv__wakeup_send(&loop.wakeup); /* 做个记号，看它会不会被读走。 */
+  deliver_without_waiting();
+  assert_true(uv__backend_wait(&loop, 0));
+}
+
+TEST(notified_loop_reads, "顺带处理了通知，就要读空描述符，免得下一轮白醒") {
+  assert_ok(uv_loop_init(&loop));
+  assert_ok(uv_async_init(&loop, &async, NULL));
+  assert_ok(uv_async_send(&async));
+  deliver_without_waiting();
+  assert_false(uv__backend_wait(&loop, 0));
+}
+
 /* ---- 自旋 ---- */
 
 static uv_timer_t timer;
-static uv_async_t async;
 
 static void resubmit_until_closed(uv_work_t* req, int status) {
   record_callback(req, status);

@@ -2,11 +2,14 @@
  * @file
  * @brief 事件循环的每一轮：等待，回调，收尾，定时器。
  */
+#include <stdatomic.h>
+
 #include <async_io.h>
 #include <backend.h>
 #include <handle_state.h>
 #include <queue.h>
 #include <timer_due.h>
+#include <wakeup.h>
 #include <work.h>
 
 /**
@@ -31,21 +34,57 @@ static int uv__backend_timeout(const uv_loop_t* loop, uv_run_mode mode) {
 }
 
 /**
- * 已经有结果就不睡，否则睡到有人唤醒循环，或者不能再睡为止；然后处理通知。被信号打断时，接着睡剩下的时间。
+ * 有没有哪个 async 句柄收到了通知。
+ * @context 循环线程，不持锁。
+ */
+static bool has_notifications(uv_loop_t* loop) {
+  QUEUE* node;
+
+  QUEUE_FOREACH (node, &loop->async_handles)
+    if (atomic_load(&QUEUE_DATA(node, uv_async_t, async_node)->pending) != 0)
+      return true;
+  return false;
+}
+
+/**
+ * 结果已经收到手，不经过等待就交付。没有人发过通知，连唤醒描述符也不必读。
+ * @context 循环线程，不持锁。
+ */
+static void skip_wait(uv_loop_t* loop) {
+  uv_update_time(loop);
+  if (has_notifications(loop))
+    uv__wakeup_drain(&loop->wakeup);
+  atomic_store(&loop->wq_async.pending, 1); /* 通知自己，不必写描述符。 */
+  uv__async_io(loop);
+}
+
+/**
+ * 睡到有人唤醒循环，或者不能再睡为止；然后处理通知。被信号打断时，接着睡剩下的时间。
+ * @context 循环线程，不持锁。
+ */
+static void wait_for_wakeup(uv_loop_t* loop, uv_run_mode mode) {
+  bool woken;
+
+  do {
+    woken = uv__backend_wait(loop, uv__backend_timeout(loop, mode));
+    uv_update_time(loop);
+  } while (!woken && uv__backend_timeout(loop, mode) != 0);
+  if (woken) {
+    uv__wakeup_drain(&loop->wakeup);
+    uv__async_io(loop);
+  }
+}
+
+/**
+ * 先看有没有结果，没有才去等。
  * @context 循环线程，不持锁。
  */
 static void uv__io_poll(uv_loop_t* loop, uv_run_mode mode) {
   uv_update_time(loop);
-  bool has_results = uv__work_poll(loop, uv__backend_timeout(loop, mode) != 0);
-  bool woken;
-
-  do {
-    woken =
-        has_results || uv__backend_wait(loop, uv__backend_timeout(loop, mode));
-    uv_update_time(loop);
-  } while (!woken && uv__backend_timeout(loop, mode) != 0);
-  if (woken)
-    uv__async_io(loop);
+  if (uv__work_poll(loop, uv__backend_timeout(loop, mode) != 0))
+    skip_wait(loop);
+  else
+    wait_for_wakeup(loop, mode);
 }
 
 /**

@@ -42,11 +42,7 @@ bool uv__work_poll(uv_loop_t* loop, bool may_sleep) {
   if (!uv__inbox_collect(&loop->inbox, &loop->wq))
     uv__inbox_close(&loop->inbox, &loop->wq);
   uv_mutex_unlock(&loop->wq_mutex);
-
-  bool has_results = !QUEUE_EMPTY(&loop->wq);
-  if (has_results) /* 通知自己，不必写描述符。 */
-    atomic_store(&loop->wq_async.pending, 1);
-  return has_results;
+  return !QUEUE_EMPTY(&loop->wq);
 }
 
 /**

@@ -62,7 +62,7 @@ static void do_nothing(uv_work_t* req) {
   ((struct job*)req)->runs++;
 }
 
-/* 固定的运算量，约合 10 微秒。不能看表：被抢占的时间会算成干了活。 */
+/* 固定的运算量，约合一二十微秒。不能看表：被抢占的时间会算成干了活。 */
 static void compute(uv_work_t* req) {
   volatile uint64_t result;
   uint64_t x = (uintptr_t)req;
