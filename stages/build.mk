@@ -53,5 +53,10 @@ $(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest
 # 编译选项或文件清单一变就全部重编：只看修改时间，发现不了头文件被新的一层盖住。
 $(OUT)/manifest: export MANIFEST = $(COMPILE) $(LDFLAGS) $(FILES)
 $(OUT)/manifest: FORCE
-	mkdir -p $(@D)
-	[ -f $@ ] && [ "$$MANIFEST" = "$$(cat $@)" ] || printf '%s\n' "$$MANIFEST" > $@
+	$(refresh-manifest)
+
+# 内容变了才改写，依赖它的文件也就只在这时重新构建。
+define refresh-manifest
+mkdir -p $(@D)
+[ -f $@ ] && [ "$$MANIFEST" = "$$(cat $@)" ] || printf '%s\n' "$$MANIFEST" > $@
+endef

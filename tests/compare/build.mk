@@ -35,5 +35,4 @@ $(PROGRAMS:%=$(BOTH)/libuv/%): $(BOTH)/libuv/manifest
 $(BOTH)/libuv/manifest: export MANIFEST := $(LIBUV_COMPILE) $(LIBUV_LINK) $(LDFLAGS) \
   $(shell pkg-config --modversion libuv)
 $(BOTH)/libuv/manifest: FORCE
-	mkdir -p $(@D)
-	[ -f $@ ] && [ "$$MANIFEST" = "$$(cat $@)" ] || printf '%s\n' "$$MANIFEST" > $@
+	$(refresh-manifest)
