@@ -5,9 +5,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-#include <init.h>
 #include <pool.h>
-#include <pool_size.h>
 #include <process.h>
 #include <runner.h>
 #include <spies.h>

@@ -1,9 +1,9 @@
 /* 第 3 阶段的承诺：提交的任务都会执行。 */
 #include <stdlib.h>
 
-#include <init.h>
 #include <inspect.h>
 #include <job.h>
+#include <pool.h>
 #include <process.h>
 #include <runner.h>
 #include <spies.h>

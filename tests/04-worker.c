@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include <cleanup.h>
 #include <closer.h>
-#include <init.h>
 #include <inspect.h>
 #include <job.h>
 #include <pool.h>

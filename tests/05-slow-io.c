@@ -1,6 +1,5 @@
 /* 第 5 阶段的承诺：慢任务最多占一半线程。 */
 #include <closer.h>
-#include <init.h>
 #include <inspect.h>
 #include <job.h>
 #include <pool.h>

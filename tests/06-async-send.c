@@ -7,14 +7,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <cleanup.h>
-#include <init.h>
 #include <job.h>
+#include <loop.h>
+#include <pool.h>
 #include <process.h>
 #include <request.h>
 #include <runner.h>
 #include <spies.h>
-#include <wakeup.h>
 
 static uv_loop_t loop;
 static uv_async_t async;

@@ -1,9 +1,9 @@
 /* 第 7 阶段的承诺：取消。 */
 #include <stdlib.h>
 
-#include <cleanup.h>
 #include <inspect.h>
 #include <job.h>
+#include <pool.h>
 #include <process.h>
 #include <request.h>
 #include <runner.h>

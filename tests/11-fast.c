@@ -2,12 +2,10 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <backend.h>
-#include <cleanup.h>
 #include <inbox.h>
-#include <init.h>
 #include <inspect.h>
 #include <job.h>
+#include <loop.h>
 #include <pool.h>
 #include <post.h>
 #include <process.h>
@@ -15,7 +13,6 @@
 #include <runner.h>
 #include <spies.h>
 #include <submit.h>
-#include <wakeup.h>
 
 static uv_loop_t loop;
 static uv_async_t async;

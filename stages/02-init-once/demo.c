@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include <fatal.h>
-#include <init.h>
+#include <pool.h>
 #include <uv.h>
 
 /** 抢着启动线程池的线程数。 */

@@ -8,10 +8,7 @@
 #include <stdlib.h>
 
 #include <fatal.h>
-#include <init.h>
 #include <pool.h>
-#include <pool_size.h>
-#include <worker.h>
 
 /** 工作线程的栈大小：固定为 8 MiB，不随 `ulimit -s` 变化。 */
 #define WORKER_STACK_SIZE ((size_t)8 << 20)

@@ -1,10 +1,16 @@
 /**
  * @file
- * @brief 线程池的全部状态。一个进程只有一份。
+ * @brief 线程池的全部状态（一个进程只有一份），以及它的各个部分互相调用的函数。
  */
 #pragma once
 
 #include <uv.h>
+
+/** 没有设置 UV_THREADPOOL_SIZE 时的线程数。 */
+#define DEFAULT_THREADPOOL_SIZE 4
+
+/** 线程数的最大值。 */
+#define MAX_THREADPOOL_SIZE 1024
 
 /** 线程池。字段按“靠什么保护”分组。 */
 struct uv__pool {
@@ -21,3 +27,8 @@ struct uv__pool {
 extern struct uv__pool uv__pool;
 
 void uv__pool_init(void);
+unsigned uv__threadpool_size(void);
+
+void uv__threadpool_start(void);
+void uv__threadpool_free_threads(void);
+void uv__worker(void);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <pool_size.h>
+#include <pool.h>
 
 /** 跳过开头的空白，包括 Windows 换行留下的回车符。 */
 static const char* skip_blanks(const char* text) {

@@ -3,7 +3,6 @@
  * @brief 只会睡觉的工作线程。
  */
 #include <pool.h>
-#include <worker.h>
 
 /**
  * 睡在条件变量上，不占用 CPU。

@@ -6,7 +6,6 @@
 
 #include <demo_timeline.h>
 #include <fatal.h>
-#include <init.h>
 #include <pool.h>
 #include <post.h>
 

@@ -2,10 +2,8 @@
  * @file
  * @brief 向线程池提交任务。
  */
-#include <init.h>
 #include <pool.h>
 #include <post.h>
-#include <wq.h>
 
 /**
  * 提交任务。返回 0，任务就会恰好执行一次；返回错误码，任务就没有入队。

@@ -4,8 +4,6 @@
  */
 #include <pool.h>
 #include <uv/task.h>
-#include <worker.h>
-#include <wq.h>
 
 /**
  * 不停地取出队首的任务来执行。除了睡觉，它一直拿着锁。

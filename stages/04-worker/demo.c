@@ -4,9 +4,9 @@
  */
 #include <stdio.h>
 
-#include <cleanup.h>
 #include <demo_timeline.h>
 #include <fatal.h>
+#include <pool.h>
 #include <post.h>
 
 /** 依次提交 count 个任务，画出它们的时间线。 */

@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 线程池的全部状态。一个进程只有一份。
+ * @brief 线程池的全部状态（一个进程只有一份），以及它的各个部分互相调用的函数。
  */
 #pragma once
 
@@ -8,6 +8,12 @@
 
 #include <queue.h>
 #include <uv.h>
+
+/** 没有设置 UV_THREADPOOL_SIZE 时的线程数。 */
+#define DEFAULT_THREADPOOL_SIZE 4
+
+/** 线程数的最大值。 */
+#define MAX_THREADPOOL_SIZE 1024
 
 /** 线程池。字段按“靠什么保护”分组。 */
 struct uv__pool {
@@ -29,3 +35,13 @@ extern struct uv__pool uv__pool;
 void uv__pool_init(void);
 bool uv__pool_is_closing(void);
 int uv__pool_refusal(void);
+unsigned uv__threadpool_size(void);
+
+void uv__threadpool_start(void);
+void uv__threadpool_free_threads(void);
+void uv__threadpool_cleanup(void);
+void uv__worker(void);
+
+void uv__wq_push(QUEUE* node);
+void uv__wq_wait(void);
+void uv__wq_wake(void);

@@ -6,8 +6,6 @@
  */
 #include <pool.h>
 #include <uv/task.h>
-#include <worker.h>
-#include <wq.h>
 
 /**
  * 取走队首的任务，没有就等。轮到退出消息时返回 NULL。

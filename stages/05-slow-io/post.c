@@ -2,11 +2,8 @@
  * @file
  * @brief 向线程池提交任务。
  */
-#include <init.h>
 #include <pool.h>
 #include <post.h>
-#include <slow_io.h>
-#include <wq.h>
 
 /**
  * 按种类把任务放进它该去的队列。

@@ -9,8 +9,6 @@
  * - 标记排在退出消息前面，所以还有慢任务在等时，没有线程会退出。
  */
 #include <pool.h>
-#include <slow_io.h>
-#include <wq.h>
 
 /** 标记的简称。 */
 static QUEUE* const marker = &uv__pool.run_slow_work_message;

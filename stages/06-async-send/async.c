@@ -9,10 +9,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include <async_io.h>
-#include <handle_state.h>
+#include <loop.h>
 #include <queue.h>
-#include <wakeup.h>
 
 /**
  * 是否已经有通知在等着处理。“或上 0”不改变值，却是一次写：循环线程随后清 pending 时读到它，也就看得见发送者此前写下的数据。单纯的读没有这个效果。

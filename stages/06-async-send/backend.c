@@ -6,9 +6,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include <backend.h>
 #include <fatal.h>
-#include <wakeup.h>
+#include <loop.h>
 
 /** 创建一个等待 fd 可读的 epoll 实例。返回它的描述符或错误码。 */
 static int open_epoll(int fd) {

@@ -3,7 +3,7 @@
  * @brief 句柄的一生：初始化，让循环存活，分两步关闭。
  */
 #include <fatal.h>
-#include <handle_state.h>
+#include <loop.h>
 #include <queue.h>
 
 /**

@@ -2,9 +2,7 @@
  * @file
  * @brief 事件循环的每一轮：等待，回调，收尾。
  */
-#include <async_io.h>
-#include <backend.h>
-#include <handle_state.h>
+#include <loop.h>
 #include <queue.h>
 
 /**

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include <fatal.h>
-#include <wakeup.h>
+#include <loop.h>
 
 /**
  * 打开一个非阻塞的唤醒描述符。返回 0 或错误码。

@@ -15,10 +15,10 @@
  */
 #include <stdbool.h>
 
-#include <cancelled.h>
 #include <pool.h>
 #include <queue.h>
 #include <uv.h>
+#include <work.h>
 
 /**
  * 在途的请求是否还在排队。

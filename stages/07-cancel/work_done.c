@@ -2,7 +2,6 @@
  * @file
  * @brief 请求的后半程：从完成队列取出，在循环线程里交付。
  */
-#include <cancelled.h>
 #include <fatal.h>
 #include <queue.h>
 #include <work.h>

@@ -6,8 +6,8 @@
  */
 #include <stdatomic.h>
 
-#include <backend.h>
 #include <fatal.h>
+#include <loop.h>
 #include <queue.h>
 #include <uv.h>
 

@@ -4,9 +4,7 @@
  *
  * 关闭只在使用者要求时发生。这里故意不登记析构函数或 atexit：exit 可能在任何线程、任何时刻被调用，那时等工作线程，可能永远等不到。
  */
-#include <cleanup.h>
 #include <fatal.h>
-#include <init.h>
 #include <pool.h>
 
 /** 保证关闭只做一次，后来的调用者也等到它做完。 */

@@ -2,7 +2,7 @@
  * @file
  * @brief 查看句柄的状态，遍历循环上的句柄。
  */
-#include <handle_state.h>
+#include <loop.h>
 #include <queue.h>
 
 /**

@@ -2,8 +2,8 @@
  * @file
  * @brief 事件循环的初始化和关闭。
  */
-#include <backend.h>
 #include <fatal.h>
+#include <loop.h>
 #include <queue.h>
 #include <uv.h>
 #include <work.h>

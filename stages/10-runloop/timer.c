@@ -6,8 +6,8 @@
  */
 #include <limits.h>
 
-#include <handle_state.h>
 #include <heap.h>
+#include <loop.h>
 #include <queue.h>
 #include <timer_due.h>
 

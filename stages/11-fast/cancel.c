@@ -6,12 +6,11 @@
  */
 #include <stdbool.h>
 
-#include <cancelled.h>
 #include <inbox.h>
 #include <pool.h>
 #include <queue.h>
 #include <uv.h>
-#include <wq.h>
+#include <work.h>
 
 /**
  * 任务还在排队就把它摘下，返回是否摘到了。

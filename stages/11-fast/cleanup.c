@@ -4,12 +4,9 @@
  *
  * 锁不销毁：迟到的提交者还要拿着锁，才能知道线程池已经关了。
  */
-#include <cleanup.h>
 #include <fatal.h>
 #include <inbox.h>
-#include <init.h>
 #include <pool.h>
-#include <wq.h>
 
 /**
  * 关上收件箱，把退出消息排到所有任务后面。别人已经排过了就返回 false。

@@ -6,9 +6,9 @@
  */
 #include <stdatomic.h>
 
-#include <backend.h>
 #include <fatal.h>
 #include <inbox.h>
+#include <loop.h>
 #include <queue.h>
 #include <uv.h>
 

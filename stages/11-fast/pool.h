@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 线程池的全部状态。一个进程只有一份。
+ * @brief 线程池的全部状态（一个进程只有一份），以及它的各个部分互相调用的函数。
  */
 #pragma once
 
@@ -9,6 +9,12 @@
 #include <inbox.h>
 #include <queue.h>
 #include <uv.h>
+
+/** 没有设置 UV_THREADPOOL_SIZE 时的线程数。 */
+#define DEFAULT_THREADPOOL_SIZE 4
+
+/** 线程数的最大值。 */
+#define MAX_THREADPOOL_SIZE 1024
 
 /** 缓存行的字节数。核与核之间按整行搬运数据。 */
 #define CACHE_LINE 64
@@ -45,3 +51,20 @@ extern struct uv__pool uv__pool;
 void uv__pool_init(void);
 bool uv__pool_is_closing(void);
 int uv__pool_refusal(void);
+unsigned uv__threadpool_size(void);
+
+void uv__threadpool_start(void);
+void uv__threadpool_free_threads(void);
+void uv__threadpool_cleanup(void);
+void uv__worker(void);
+
+void uv__wq_push(QUEUE* node);
+void uv__wq_collect(void);
+void uv__wq_wait(void);
+void uv__wq_wake(void);
+void uv__wq_unlock(void);
+
+void uv__slow_io_push(QUEUE* node);
+bool uv__slow_io_stalled(void);
+QUEUE* uv__slow_io_take(void);
+void uv__slow_io_finish(void);

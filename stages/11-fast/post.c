@@ -4,11 +4,8 @@
  *
  * 收件箱开着，普通任务投进去就行。需要唤醒线程，或者线程池不再接收任务时，它是关着的，提交者就加锁来办。
  */
-#include <init.h>
 #include <pool.h>
 #include <post.h>
-#include <slow_io.h>
-#include <wq.h>
 
 /**
  * 按种类把任务放进它该去的队列。

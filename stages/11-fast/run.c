@@ -4,12 +4,9 @@
  */
 #include <stdatomic.h>
 
-#include <async_io.h>
-#include <backend.h>
-#include <handle_state.h>
+#include <loop.h>
 #include <queue.h>
 #include <timer_due.h>
-#include <wakeup.h>
 #include <work.h>
 
 /**

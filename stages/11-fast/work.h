@@ -12,3 +12,4 @@ int uv__work_submit(uv_loop_t* loop, struct uv__work* w,
                     void (*done)(struct uv__work* w, int status));
 bool uv__work_poll(uv_loop_t* loop, bool may_sleep);
 void uv__work_done(uv_async_t* wq_async);
+void uv__cancelled(struct uv__work* w);

@@ -4,7 +4,6 @@
  *
  * 循环的收件箱开着，就表示循环在睡下之前一定会来看，工作线程不必唤醒它。
  */
-#include <cancelled.h>
 #include <fatal.h>
 #include <inbox.h>
 #include <queue.h>

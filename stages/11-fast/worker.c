@@ -5,11 +5,8 @@
  * 任务一出队就只属于取走它的线程，执行它不需要锁，所以 n 个线程能同时执行 n 个任务。wq 里有三种节点：普通任务、慢队列的标记、退出消息。
  */
 #include <pool.h>
-#include <slow_io.h>
 #include <spin.h>
 #include <uv/task.h>
-#include <worker.h>
-#include <wq.h>
 
 /**
  * 此刻是否无事可做。收件箱尽量少碰：wq 取空了才收，或者标记快要重新排队了，得让先来的任务排在它前面。

@@ -13,7 +13,6 @@
 #include <inbox.h>
 #include <pool.h>
 #include <spin.h>
-#include <wq.h>
 
 /** 候补到了这个数就不再唤醒。一个就够正确；但它可能排在一个忙着的核上，所以多留一个。 */
 #define MAX_SCOUTS 2

@@ -7,6 +7,14 @@ from pathlib import Path
 
 from .statement import UNWRITTEN, Blank, Exercise
 
+# 早先发出去的题目包含左边这些头文件，它们的内容如今在右边的头文件里。
+FORWARDED = {
+    **dict.fromkeys(["init.h", "worker.h", "pool_size.h", "wq.h", "slow_io.h", "cleanup.h"],
+                    "pool.h"),
+    **dict.fromkeys(["async_io.h", "backend.h", "handle_state.h", "wakeup.h"], "loop.h"),
+    "cancelled.h": "work.h",
+}
+
 
 @dataclass(frozen=True)
 class Place:
@@ -31,8 +39,8 @@ class Answer:
     def lay_out(self) -> None:
         """写成叠在阶段上的一层。#line 让编译器、sanitizer 和 gdb 说的都是 work/ 里的文件。"""
         wanted = {
-            self.layer / file: f'#line 1 "{self.exercise.work / file}"\n'
-            + re.sub(r'^([ \t]*#[ \t]*include[ \t]*)"(.*?)"', r"\1<\2>", source, flags=re.M) + "\n"
+            self.layer / file:
+            f'#line 1 "{self.exercise.work / file}"\n{with_current_includes(source)}\n'
             for file, source in self.sources.items()}
         for path in list(self.layer.rglob("*.[ch]")):
             if path.read_text() != wanted.get(path):
@@ -62,6 +70,12 @@ class Answer:
         names = "|".join(map(re.escape, self.sources))
         pattern = rf"(?:{self.exercise.work}/|(?<![\w/.-]))({names}):(\d+)"
         return [Place(file, int(line)) for file, line in re.findall(pattern, text, re.A)]
+
+
+def with_current_includes(source: str) -> str:
+    """头文件一律改用尖括号和现在的名字。行号不变。"""
+    return re.sub(r'^([ \t]*#[ \t]*include[ \t]*)["<](.*?)[">]',
+                  lambda line: f"{line[1]}<{FORWARDED.get(line[2], line[2])}>", source, flags=re.M)
 
 
 def create(path: Path, text: str) -> bool:

@@ -1,4 +1,4 @@
-#include <cleanup.h>
+#include <pool.h>
 #include <tasks.h>
 
 static struct job A, B, C;

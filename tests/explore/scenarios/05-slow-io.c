@@ -1,4 +1,3 @@
-#include <cleanup.h>
 #include <pool.h>
 #include <post.h>
 #include <tasks.h>

@@ -1,4 +1,4 @@
-#include <cleanup.h>
+#include <pool.h>
 #include <requests.h>
 #include <tasks.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <../core/explore.h>
-#include <init.h>
+#include <pool.h>
 #include <uv.h>
 
 /* 开场：启动线程池，等工作线程都睡下。不想探索启动过程的场景用它，故事会短得多。 */

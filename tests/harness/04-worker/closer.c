@@ -1,6 +1,5 @@
 #include <sched.h>
 
-#include <cleanup.h>
 #include <closer.h>
 #include <pool.h>
 #include <runner.h>

@@ -1,6 +1,6 @@
 /**
  * @file
- * @brief 句柄的状态，供各种句柄和循环使用。
+ * @brief 事件循环的各个部分互相调用的函数。
  */
 #pragma once
 
@@ -19,3 +19,14 @@ void uv__handle_init(uv_loop_t* loop, uv_handle_t* handle, uv_handle_type type,
                      void (*stop)(uv_handle_t*));
 void uv__handle_set(uv_handle_t* handle, enum uv__handle_flag flag, bool on);
 void uv__run_closing_handles(uv_loop_t* loop);
+
+int uv__backend_open(uv_loop_t* loop);
+void uv__backend_close(uv_loop_t* loop);
+bool uv__backend_wait(uv_loop_t* loop, int timeout);
+
+int uv__wakeup_open(struct uv__wakeup* wakeup);
+void uv__wakeup_close(struct uv__wakeup* wakeup);
+void uv__wakeup_send(const struct uv__wakeup* wakeup);
+void uv__wakeup_drain(const struct uv__wakeup* wakeup);
+
+void uv__async_io(uv_loop_t* loop);
