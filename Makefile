@@ -21,6 +21,8 @@ ONE := $(lastword $(EACH))
 
 # $(call build,规则文件,阶段) 目标：另起一个 make，构建这一个阶段。
 build = $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) -f $1 STAGE=$2
+# $(PYTHON) 模块名：所有的 Python 包都以仓库的根目录为根。
+PYTHON = PYTHONUTF8=1 python3 -B -u -m
 # $(call need,软件包…)：缺了就说明怎么安装，然后停下。
 need = CC='$(CC)' sh stages/packages.sh check $1
 
@@ -44,7 +46,8 @@ setup:
 # setup 不管写在哪里，都最先完成。
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
-include stages/verbs.mk stages/install.mk $(wildcard tests/verbs.mk tests/*/verbs.mk doc/verbs.mk)
+include stages/verbs.mk stages/install.mk \
+  $(wildcard tests/verbs.mk tests/tools/*/verbs.mk stages/*/verbs.mk doc/verbs.mk tests/checks/*/verbs.mk)
 
 ## clean: 删除 build/ 里生成的一切
 clean:

@@ -2,21 +2,20 @@
 
 .PHONY: doc snippets diagrams
 
-BOOK_PYTHON = PYTHONPATH=doc PYTHONUTF8=1 python3 -B
 # 改写或检查哪些文稿：点了名的阶段，加上 PAGES；都没给就是全部。
 BOOK_PAGES = $(SELECTED:%=stages/%/README.md) $(PAGES)
 
 ## doc: 生成书，入口是 build/doc/html/index.html
 doc:
 	@$(call need,doxygen graphviz python3 gcc libc6-dev)
-	@$(BOOK_PYTHON) -m book doc
+	@$(PYTHON) doc.book doc
 
 ### [stage-N] snippets [PAGES=...]: 用源码刷新文稿里的代码片段
 snippets:
 	@$(call need,doxygen python3)
-	@$(BOOK_PYTHON) -m book snippets $(BOOK_PAGES)
+	@$(PYTHON) doc.book snippets $(BOOK_PAGES)
 
 ### diagrams: 由 diagrams/*.dot 重新生成过期的 SVG
 diagrams:
 	@$(call need,graphviz python3)
-	@$(BOOK_PYTHON) -m book diagrams
+	@$(PYTHON) doc.book diagrams

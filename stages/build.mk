@@ -27,10 +27,12 @@ COMPILE = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(LAYERS)) \
   $(flags.$(WAKEUP)) $(flags.$(SANITIZE)) $(CPPFLAGS) $(CFLAGS)
 objects-of = $(patsubst %.c,$(OUT)/obj/%.o,$1)
 
-.PHONY: demo library FORCE
+.PHONY: demo library files FORCE
 .DELETE_ON_ERROR:
 demo: $(OUT)/demo
 library: $(OUT)/libuvpool.a
+files:
+	@echo $(FILES)
 
 $(OUT)/demo: $(call objects-of,$(DEMO)) $(OUT)/libuvpool.a
 	$(COMPILE) $^ $(LDFLAGS) -o $@

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-import captions
-import story
-from explorer import Event
-from recording import Recording, Step
-from snapshot import Machine, Snapshot
+from tests.tools.explore.report import captions, story
+from tests.tools.explore.report.explorer import Event
+from tests.tools.explore.report.recording import Recording, Step
+from tests.tools.explore.report.snapshot import Machine, Snapshot
 
 Frame = dict[str, Any]
 RING = ["wq", "A", "B", "C", "batch"]

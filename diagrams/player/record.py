@@ -13,17 +13,14 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-import bugs
-import captions
-import explorer
-import frames
-import story
-import timeline
-from catch import KEY_STEP, find_key_steps
-from commands import record
-from explorer import Scenario, Schedule
-from recording import Recording
-from runs import PLAYERS
+from tests.tools.bugs import bugs
+from tests.tools.bugs.catch import KEY_STEP, find_key_steps
+from tests.tools.explore.report import captions, explorer, story
+from tests.tools.explore.report.commands import record
+from tests.tools.explore.report.explorer import Scenario, Schedule
+from tests.tools.explore.report.recording import Recording
+from . import frames, timeline
+from .runs import PLAYERS
 
 Run = dict[str, Any]
 
@@ -32,11 +29,11 @@ def build(stage: str, bug: bugs.Bug | None = None) -> str:
     """构建探索器。错误的版本借用正确版本的目标文件，所以要排在它后面。"""
     base = f"build/explore/{stage}"
     out = bug.directory / "explorer" if bug else base
-    command = ["make", "-s", "-f", "tests/explore/build.mk", "explorer", "WAKEUP=eventfd",
+    command = ["make", "-s", "-f", "tests/tools/explore/build.mk", "explorer", "WAKEUP=eventfd",
                f"STAGE={stage}", f"OUT={out}", f"BASE={base}",
                f"LAYER={bugs.write_layer(bug) if bug else ''}"]
     if stage.startswith("01-"):
-        command.append("SCENARIOS=tests/explore/scenarios/ring.c")
+        command.append("SCENARIOS=tests/tools/explore/scenarios/ring.c")
     if subprocess.run(command, env={**os.environ, "MAKEFLAGS": ""}).returncode != 0:
         raise SystemExit(f"{bug.name if bug else stage} 编译不过，录不了播放器。")
     return f"{out}/explorer"
@@ -110,7 +107,7 @@ def record_stage(number: str, names: list[str], folder: Path) -> None:
     program = build(stage)
     for name in (name for name in names if name.startswith(number)):
         runs = [good_run(name, program)]
-        runs += [bad_run(name, bugs.load(Path("tests/break", stage, f"{bug}.diff")))
+        runs += [bad_run(name, bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")))
                  for bug in PLAYERS[name].bugs]
         refresh(Path(f"diagrams/{name}.svg"), timeline.draw(runs[0]["threads"], runs[0]["frames"]))
         # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。

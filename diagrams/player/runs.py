@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Player:
     scenario: str
-    bugs: list[str]  # tests/break/ 里的名字；出错的交错由探索器去找
+    bugs: list[str]  # tests/tools/bugs/ 里的名字；出错的交错由探索器去找
     # 正确的版本走哪种交错。平时不换人；（文字，线程）表示在含这些字的一步之后，一有机会就换它。
     cues: tuple[tuple[str, str], ...] = ()
 

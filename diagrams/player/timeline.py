@@ -2,8 +2,8 @@
 
 from html import escape
 
-from frames import Frame
-from story import width
+from tests.tools.explore.report.story import width
+from .frames import Frame
 
 COLOURS = ["#17608f", "#2c7233", "#8d3a94", "#a05a00"]
 ROW, LANE, MARGIN, HALF_EM = 22, 110, 56, 7

@@ -10,6 +10,9 @@ from . import faults
 # 参考页排在各章之后。这里没有列出的，按文件名排在最后。
 PAGE_ORDER = ["explorer", "api", "libuv-map", "differences", "versions",
               "benchmarks", "faq", "glossary", "contributing"]
+# 这几页紧跟在第 7 章后面，里面的名字指的是第 7 阶段的定义。
+CORE_STAGE = "07-cancel"
+AFTER_CORE = ["one-request", "memory-order", "libuv-threadpool", "libuv-async"]
 PREFACE = Path("doc/preface.md")
 
 DIRECTIVE = re.compile(r"\s*<!--\s*([\w-]+)\s*[:：]\s*(.*?)\s*-->\s*$")
@@ -69,8 +72,8 @@ class Document:
         self.path = path
         self.lines = read_text(path).rstrip("\n").split("\n")
         self.is_chapter = path.parts[0] == "stages"
-        self.stage = (path.parent if self.is_chapter
-                      else stage_folders()[-1]).name
+        self.stage = (path.parent.name if self.is_chapter else
+                      CORE_STAGE if path.stem in AFTER_CORE else stage_folders()[-1].name)
         self.url = (f"/{self.stage}/index.html" if self.is_chapter
                     else "/index.html" if path == PREFACE
                     else f"/{path.stem}.html")
@@ -139,11 +142,16 @@ class Document:
 
 def load(chosen: list[str]) -> list[Document]:
     """按阅读顺序读入文稿；chosen 不空时只读其中的。"""
-    def place(page: Path) -> int:
-        return (PAGE_ORDER + [page.stem]).index(page.stem)
+    chapters = [folder.name for folder in stage_folders()]
+    order = [PREFACE.stem, *(c for c in chapters if c <= CORE_STAGE), *AFTER_CORE,
+             *chapters, *PAGE_ORDER]
 
-    pages = sorted(sorted(set(Path("doc").glob("*.md")) - {PREFACE}), key=place)
-    paths = [PREFACE, *(s / "README.md" for s in stage_folders()), *pages]
+    def place(page: Path) -> int:
+        name = page.parent.name if page.stem == "README" else page.stem
+        return (order + [name]).index(name)
+
+    paths = sorted([*(s / "README.md" for s in stage_folders()), *sorted(Path("doc").glob("*.md"))],
+                   key=place)
     for name in chosen:
         if Path(name) not in paths:
             sys.exit(f"{name} 不是书的文稿；"

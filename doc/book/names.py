@@ -6,7 +6,7 @@ from typing import Optional
 
 from . import csource, faults, snippets
 from .csource import KEYWORDS, NAME
-from .manuscript import Document, read_text
+from .manuscript import DIRECTIVE, Document, read_text
 from .stage import Stage, Symbol
 
 EXTERNAL = Path("doc/external-names.txt")
@@ -74,6 +74,8 @@ class Scope:
         self.files = tuple(symbol.file for symbol in quoted)
         self.fields = {field for symbol in quoted for field in fields_in(self.stage, symbol)}
         self.external = set(re.sub("#.*", "", read_text(EXTERNAL)).split())
+        self.external.update(*(found[2].split() for found in map(DIRECTIVE.match, document.lines)
+                               if found and found[1] == "external"))
         code = "\n".join(line for fence in document.fences for line in fence.lines)
         self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
 
@@ -119,7 +121,8 @@ class Scope:
         for name in names:
             if not self._knows(name):
                 faults.report(where, f"不认识 {name}（在 `{text}` 里）。如果没"
-                              f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}")
+                              f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}，"
+                              "或者在这一篇里写一行 <!-- external: 名字… -->")
         return f"<code>{html}</code>"
 
     def _knows(self, name: str) -> bool:

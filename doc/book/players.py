@@ -1,5 +1,4 @@
 """播放器：文稿里一行 player 注释，加上紧跟着的时间线，在书里换成 theme/player.js 画的播放器。"""
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -20,9 +19,8 @@ def record(documents: list[Document], folder: Path) -> None:
     if not names:
         return
     folder.mkdir(parents=True)
-    path = os.pathsep.join(["tests/explore/report", "tests/break"])
-    if subprocess.run([sys.executable, "-B", "diagrams/player/record.py", str(folder), *names],
-                      env={**os.environ, "PYTHONPATH": path}).returncode != 0:
+    command = [sys.executable, "-B", "-m", "diagrams.player.record", str(folder), *names]
+    if subprocess.run(command).returncode != 0:
         sys.exit("播放器没有录成，原因见上。")
 
 

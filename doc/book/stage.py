@@ -8,6 +8,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from tests.tools import overlay
+
 from . import csource, doxygen, faults
 from .manuscript import read_text, stage_folders
 
@@ -52,12 +54,11 @@ def location(element: Element) -> dict[str, str]:
 
 
 class Stage:
-    def __init__(self, layers: list[Path], scratch: Path) -> None:
-        self.name = layers[-1].name
+    def __init__(self, name: str, scratch: Path) -> None:
+        self.name = name
         self.number = int(self.name[:2])
         self.folder = scratch / self.name
-        paths = {str(path.relative_to(layer)): path for layer in layers
-                 for path in [*layer.glob("*.[ch]"), *layer.glob("uv/*.h")]}
+        paths = overlay.files_of(name)
         self.files = {name: File(path, read_text(path))
                       for name, path in sorted(paths.items())}
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
@@ -145,8 +146,6 @@ class Stage:
 
 
 def load(scratch: Path) -> dict[str, Stage]:
-    folders = stage_folders()
     with ThreadPoolExecutor(cpu_count()) as pool:
-        stages = pool.map(lambda n: Stage(folders[:n + 1], scratch),
-                          range(len(folders)))
+        stages = pool.map(lambda folder: Stage(folder.name, scratch), stage_folders())
         return {stage.name: stage for stage in stages}

@@ -1,0 +1,203 @@
+"""在一本只有两章的小书里逐一犯错：每种错都得让构建失败，并且说出是哪里错了。"""
+import os
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+CHAPTER = "stages/02-two/README.md"
+SOURCE = "stages/02-two/count.c"
+HEAD = "/**\n * @file\n * @brief 计数。\n */\n\n"
+FIGURE = "![图](../../diagrams/ring.svg)"
+SNIPPET = "<!-- snippet: count.c count_up -->\n```c\n```"
+FILES = {
+    "doc/preface.md": "# 前言\n\n从[第 2 章](../stages/02-two/README.md#加二)读起。\n",
+    "diagrams/ring.dot": "digraph { a -> b }\n",
+    "stages/01-one/count.c": HEAD + "/** 加一。 */\nint count_up(int n) {\n  return n + 1;\n}\n",
+    "stages/01-one/README.md": f"# 第 1 章　一\n\n{FIGURE}\n\n## 加一\n\n{SNIPPET}\n",
+    SOURCE: HEAD + "/** 加二。 */\nint count_up(int n) {\n  return n + 2;\n}\n",
+    CHAPTER: f"# 第 2 章　二\n\n{FIGURE}\n\n## 加二\n\n`count_up` 的参数是 `n`。\n\n{SNIPPET}\n\n"
+             "<!-- output: seq 3 -->\n```text\n```\n",
+}
+
+
+def make(folder: Path, *goals: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["make", *goals], cwd=folder, text=True, env={**os.environ, "CFLAGS": ""},
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+class SmallBook(unittest.TestCase):
+    original: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        scratch = TemporaryDirectory(prefix="小书 ")
+        cls.addClassCleanup(scratch.cleanup)
+        cls.original = Path(scratch.name, "original")
+        for tools in "doc", "tests/checks/book", "tests/tools":
+            shutil.copytree(tools, cls.original / tools, ignore=shutil.ignore_patterns("*.md"))
+        for name, text in FILES.items():
+            (cls.original / name).parent.mkdir(parents=True, exist_ok=True)
+            (cls.original / name).write_text(text, "utf-8")
+        for path in Path("Makefile"), Path("stages/packages.sh"), *Path("stages").glob("*.mk"):
+            shutil.copy(path, cls.original / path)
+        done = make(cls.original, "diagrams", "snippets", "outputs")
+        assert done.returncode == 0, done.stdout
+
+    def setUp(self) -> None:
+        self.root = self.original.with_name(self.id())
+        shutil.copytree(self.original, self.root)
+
+    def read(self, name: str) -> str:
+        return (self.root / name).read_text("utf-8")
+
+    def edit(self, name: str, old: str, new: str) -> None:
+        self.assertIn(old, self.read(name))
+        (self.root / name).write_text(self.read(name).replace(old, new), "utf-8")
+
+    def append(self, name: str, text: str) -> None:
+        with open(self.root / name, "a", encoding="utf-8") as file:
+            file.write(f"{text}\n")
+
+    def passes(self, *goals: str) -> None:
+        done = make(self.root, *goals)
+        self.assertEqual(done.returncode, 0, done.stdout)
+
+    def fails(self, goal: str, *messages: str) -> None:
+        done = make(self.root, goal)
+        self.assertNotEqual(done.returncode, 0)
+        for message in messages:
+            self.assertRegex(done.stdout, message)
+
+    def page(self, name: str) -> str:
+        return self.read(f"build/doc/html/{name}")
+
+    def test_links_stay_in_their_stage_and_lead_back(self) -> None:
+        self.passes("doc", "check-outputs")
+        self.assertRegex(self.page("02-two/index.html"), r'02-two/count_8c.html#\w+">count_up<')
+        self.assertNotIn("01-one/count_8c", self.page("02-two/index.html"))
+        self.assertIn("01-one/index.html#加一", self.page("02-two/count_8c.html"))
+        self.assertIn("02-two/index.html#加二", self.page("02-two/count_8c.html"))
+
+    def test_prose_stays_text(self) -> None:
+        self.append(CHAPTER, '\n是**粗体**。a@b \\ref 5%d #x <i> --y a::b "引" $z')
+        self.passes("doc")
+        self.assertIn("是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; --y a::b &quot;引&quot; $z",
+                      self.page("02-two/index.html"))
+
+    def test_a_new_page_saved_on_windows_joins_the_book(self) -> None:
+        (self.root / "doc/new.md").write_bytes("\ufeff# 新页\r\n\r\n`count_up`\r\n".encode())
+        self.passes("doc")
+        self.assertIn('new.html" rel="next">新页<', self.page("02-two/index.html"))
+        self.assertIn("02-two/count_8c.html#", self.page("new.html"))
+
+    def test_stale_snippet_fails_and_keeps_the_last_book(self) -> None:
+        self.passes("doc")
+        self.edit(SOURCE, "n + 2", "n + 3")
+        self.fails("doc", f"{CHAPTER}:10: 片段 .* 和源码不一致")
+        self.assertIn("加二", self.page("02-two/index.html"))
+        self.passes("snippets", "doc")
+        self.assertIn("n + 3", self.read(CHAPTER))
+
+    def test_bad_snippet_comments(self) -> None:
+        for comment in "snippet: gone.c f", "snippet: count.c gone":
+            self.append(CHAPTER, f"\n<!-- {comment} -->\n```c\nint x;\n```")
+        self.fails("doc", "没有文件 gone.c", "没有定义 gone")
+        self.append(CHAPTER, "\n<!-- snipet: count.c count_up -->\n```c\n```")
+        self.append(CHAPTER, "\n<!-- snippet: count.c count_up -->\n\n正文")
+        self.fails("doc", "不认识 snipet", "缺少代码块")
+
+    def test_unclosed_fence(self) -> None:
+        self.append(CHAPTER, "\n```c\nint x;")
+        self.fails("doc", "代码块没有结束")
+
+    def test_unknown_names(self) -> None:
+        names = ["count_upp", "count_down", "no_field", "no_file.c", "uv_nothing"]
+        self.append(CHAPTER, "\n`count_upp` `count_down(n)` "
+                             "`n->no_field` `no_file.c` `n = uv_nothing`")
+        self.fails("doc", *(f"不认识 {re.escape(name)}" for name in names))
+        self.append("doc/external-names.txt", " ".join(names))
+        self.passes("doc")
+
+    def test_dead_links(self) -> None:
+        self.append(CHAPTER, "\n[甲](gone.md) [乙](#没有这节)\n\n![丙](gone.svg)")
+        self.edit(CHAPTER, "## 加二", "## 改了名")
+        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg", "preface.md: 链接 .*#加二")
+
+    def test_undocumented_symbols(self) -> None:
+        self.append(SOURCE, "static int bare_function(void) {\n  return 0;\n}\n"
+                            "#define BARE_MACRO 1\n"
+                            "/** 有。 */\nstruct s {\n  int bare_field;\n};\n"
+                            "/** 有。 */\nenum e { BARE_CONSTANT };\n"
+                            "struct bare_struct {\n  int x; /**< 有 */\n};")
+        self.append("stages/02-two/bare.c", "int x;")
+        self.fails("doc", "bare.c:1: 缺少 @file", *(
+            rf"{SOURCE}:\d+: {name} 缺少文档注释" for name in
+            ("bare_function", "BARE_MACRO", "bare_field", "BARE_CONSTANT", "bare_struct")))
+
+    def test_chapter_without_a_diagram(self) -> None:
+        self.edit(CHAPTER, FIGURE, "")
+        self.fails("doc", f"{CHAPTER}:1: 每章至少要有一张")
+
+    def test_stale_diagram(self) -> None:
+        self.edit("diagrams/ring.dot", "b", "c")
+        self.fails("doc", "ring.dot: .*已过期")
+        self.passes("diagrams", "doc")
+
+    def test_dot_error_fails_and_keeps_the_svg(self) -> None:
+        svg = self.read("diagrams/ring.svg")
+        self.edit("diagrams/ring.dot", "-> b", "->")
+        for goal in "diagrams", "doc":
+            self.fails(goal, "ring.dot: dot 画不出")
+        self.assertEqual(self.read("diagrams/ring.svg"), svg)
+
+    def test_player_redraws_its_timeline_and_names_mistakes(self) -> None:
+        shutil.copytree("diagrams/player", self.root / "diagrams/player")
+        (self.root / "tests/tools/bugs/01-queue").rename(self.root / "tests/tools/bugs/01-one")
+        shutil.copytree("stages/01-queue", self.root / "stages/01-one", dirs_exist_ok=True,
+                        ignore=shutil.ignore_patterns("*.md", "demo.c"))
+        self.append("diagrams/01-run.svg", "过期的")
+        self.append(CHAPTER, "\n<!-- player: 01-run -->\n![线](../../diagrams/01-run.svg)")
+        self.assertIn("重画 diagrams/01-run.svg", make(self.root, "doc").stdout)
+        self.assertEqual(self.read("diagrams/01-run.svg"),
+                         Path("diagrams/01-run.svg").read_text("utf-8"))
+        self.edit(CHAPTER, "01-run.svg", "ring.svg")
+        self.fails("doc", "应当是它的时间线")
+        self.edit(CHAPTER, "player: 01-run", "player: gone")
+        self.fails("doc", "没有播放器 gone")
+
+    def test_output_must_match_line_for_line(self) -> None:
+        for wrong in "1\n3", "1\n2", "……", "……\n3\n……\n1":
+            self.edit(CHAPTER, "seq 3\n1\n2\n3", f"seq 3\n{wrong}")
+            self.fails("check-outputs", "seq 3 的输出和书里的不同")
+            self.passes("outputs")
+
+    def test_skipped_lines_and_samples_are_left_alone(self) -> None:
+        self.edit(CHAPTER, "1\n2\n3", "……\n3")
+        self.append(CHAPTER, "\n<!-- sample: echo 今天 -->\n```text\n$ echo 今天\n昨天\n```")
+        before = self.read(CHAPTER)
+        self.passes("check-outputs", "outputs")
+        self.assertEqual(self.read(CHAPTER), before)
+
+    def test_rewriting_keeps_the_skip(self) -> None:
+        self.edit(CHAPTER, "1\n2\n3", "……\n4")
+        self.passes("outputs")
+        self.assertIn("```text\n$ seq 3\n……\n3\n```", self.read(CHAPTER))
+
+    def test_failing_command(self) -> None:
+        self.append(CHAPTER, "\n<!-- sample: false | cat -->\n```text\n无\n```")
+        self.fails("check-outputs", "false . cat 失败了")
+
+    def test_commands_from_any_makefile_are_known(self) -> None:
+        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、`make dist` 和 `make doc`。")
+        self.passes("check-outputs")
+
+    def test_command_that_make_does_not_have(self) -> None:
+        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n```sh\nmake stage-9 diff  # 注释\n```")
+        self.fails("check-outputs", "没有 tset", "没有 stage-9")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,128 @@
+"""运行文稿里 output: 和 sample: 注释给出的命令，核对（check）或改写（update）它们的输出。
+
+命令在仓库的一份副本里运行，所以 make exercise 这样的命令碰不到你的 work/。
+"""
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from doc.book import faults, manuscript
+from doc.book.manuscript import Document, Fence
+
+SKIP = "……"
+TIMEOUT_SECONDS = 600
+
+
+def copy_repository(copy: Path) -> None:
+    def generated(folder: str, _: list[str]) -> list[str]:
+        return ["build", "work", ".git", ".cache"] if folder == "." else []
+
+    shutil.copytree(".", copy, ignore=generated, dirs_exist_ok=True)
+
+
+def run(command: str, folder: Path) -> tuple[int, list[str]]:
+    """像读者在终端里敲的那样运行：不继承外层 make 的变量，标准错误混在输出里。"""
+    inherited = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PAGES", "UV_THREADPOOL_SIZE")
+    environment = {name: value for name, value in os.environ.items() if name not in inherited}
+    with subprocess.Popen(["bash", "-o", "pipefail", "-c", command], cwd=folder,
+                          env={**environment, "LC_ALL": "C.UTF-8", "LANGUAGE": ""},
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace",
+                          start_new_session=True) as process:
+        try:
+            text = process.communicate(timeout=TIMEOUT_SECONDS)[0]
+        except (subprocess.TimeoutExpired, KeyboardInterrupt):
+            os.killpg(process.pid, signal.SIGKILL)
+            sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
+    # make 报告失败时带着规则的行号；它和书无关，却随着每次修改而变。
+    text = re.sub(r"^make(\[\d+\])?: \*\*\* \[.*\n", "", text, flags=re.M)
+    return process.returncode, [line.rstrip() for line in text.strip("\n").split("\n")]
+
+
+def matches(shown: list[str], actual: list[str]) -> bool:
+    pattern = "".join(r"(?:.*\n)*?" if line.strip() == SKIP else re.escape(line) + "\n"
+                      for line in shown)
+    return re.fullmatch(pattern, "\n".join(actual) + "\n") is not None
+
+
+def is_blank(fence: Fence) -> bool:
+    """只有省略号的代码块什么也核对不了，和空的一样。"""
+    return set(fence.lines) <= {"", SKIP, fence.prompt}
+
+
+def is_current(fence: Fence, actual: list[str]) -> bool:
+    """sample 每次运行都不同，只核对第一行的命令。"""
+    shown = fence.lines if fence.kind == "output" else [*fence.lines[:1], SKIP]
+    return not is_blank(fence) and matches(shown, actual)
+
+
+def abridge(fence: Fence, actual: list[str]) -> list[str]:
+    """原来只省略了一处的，照旧留下开头和结尾的那么多行。"""
+    if is_blank(fence) or fence.lines.count(SKIP) != 1 or len(actual) < len(fence.lines):
+        return actual
+    head = fence.lines.index(SKIP)
+    tail = len(fence.lines) - head - 1
+    return [*actual[:head], SKIP, *actual[len(actual) - tail:]]
+
+
+def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
+    """内容不对的代码块，以及命令实际的输出。"""
+    found = []
+    for fence in document.fences:
+        if fence.kind not in ("output", "sample"):
+            continue
+        status, actual = run(fence.argument, folder)
+        if status != 0:
+            faults.report(document.at(fence.number), "\n    ".join(
+                [f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]))
+        elif not is_current(fence, [fence.prompt, *actual]):
+            found.append((fence, [fence.prompt, *actual]))
+    return found
+
+
+def listed_goals(folder: Path) -> set[str]:
+    """make help 列出的命令，加上每个阶段的两种写法。"""
+    listing = "\n".join(run("make help", folder)[1])
+    goals = {"help", "stage-N", *re.findall(r"make (?:\[?stage-N]? )?([a-z][a-z-]*) ", listing)}
+    for stage in manuscript.stage_folders():
+        goals |= {f"stage-{stage.name[:2]}", f"stage-{int(stage.name[:2])}"}
+    return goals
+
+
+def check_goals(document: Document, known: set[str]) -> None:
+    """正文里顺口提到的 make 命令不便运行（有的要人回答，有的要装软件），只核对它们存在。"""
+    for number, line in enumerate(document.lines, 1):
+        for words in re.findall(r"(?:^\s*|`|\$ )make((?: [\w-]+(?![^\s`]))+)", line, re.A):
+            for goal in words.split():
+                if goal[0].isalpha() and goal not in known:
+                    faults.report(document.at(number), f"make 没有 {goal} 这条命令")
+
+
+def main(mode: str, *chosen: str) -> None:
+    documents = manuscript.load(list(chosen))
+    faults.exit_if_any()
+    with TemporaryDirectory() as copy:
+        copy_repository(Path(copy))
+        goals = listed_goals(Path(copy))
+        for document in documents:
+            shutil.rmtree(Path(copy, "work"), ignore_errors=True)  # 每篇都从没做过练习开始。
+            changes = outdated(document, Path(copy))
+            if mode == "update":
+                document.rewrite([(fence, abridge(fence, actual)) for fence, actual in changes])
+                continue
+            check_goals(document, goals)
+            for fence, actual in changes:
+                faults.report(document.at(fence.number), "\n    ".join(
+                    [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]))
+    faults.exit_if_any()
+    count = sum(fence.kind in ("output", "sample") for d in documents for fence in d.fences)
+    print(f"运行了 {count} 条命令，书里的输出和实际一致。")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,132 @@
+#!/bin/bash
+# 以使用者的身份检查 make install 和 make dist。要用到 g++、pkg-config 和 libuv1-dev。
+#   check.sh          检查全部
+#   check.sh 名字…    只检查这几项，名字见文件末尾
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp tests/checks/install/consumer.c "$scratch/"
+unset PREFIX DESTDIR
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+# consume 前缀 软件包 编译器和选项…：在仓库外面编译并运行 consumer.c。
+# pkg-config 用反斜杠转义空格，xargs 认得，$(…) 不认得。
+consume() (
+  cd "$scratch"
+  PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs "$2" |
+    xargs "${@:3}" -Wall -Wextra -Werror -MD -MF headers consumer.c -o consumer
+  [ "$(./consumer)" = 49 ] || fail '程序的输出不对'
+)
+
+c_and_cxx() {
+  local stage
+  for stage in stages/0[6-9]-* stages/[1-9][0-9]-*; do
+    [ -d "$stage" ] || continue
+    stage=$(basename "${stage%%-*}")
+    make "stage-$stage" install PREFIX="$scratch/$stage"
+    # 有的头文件 uv.h 不包含，所以把装上的全部包含一遍。
+    printf '#include "%s"\n' "$scratch/$stage"/include/uvpool/{uv.h,uv/*.h} >"$scratch/all.h"
+    consume "$scratch/$stage" uvpool cc -std=c11 -Wpedantic -include all.h
+    consume "$scratch/$stage" uvpool c++ -std=c++11 -Wpedantic -include all.h -x c++
+  done
+}
+
+odd_prefixes() {
+  make install PREFIX="$scratch/my libs/it's #1 & 库/"
+  consume "$scratch/my libs/it's #1 & 库" uvpool cc
+  make install PREFIX="$(realpath --relative-to=. "$scratch")/relative"
+  consume "$scratch/relative" uvpool cc
+  HOME=$scratch make install 'PREFIX=~/tilde'
+  consume "$scratch/tilde" uvpool cc
+}
+
+destdir() {
+  local prefix="$scratch/final place" staging="$scratch/staging area"
+  make install PREFIX="$prefix" DESTDIR="$staging"
+  [ ! -e "$prefix" ] || fail '有文件装到了 DESTDIR 外面'
+  mv "$staging$prefix" "$prefix"
+  consume "$prefix" uvpool cc
+}
+
+beside_libuv() {
+  local prefix=$scratch/beside
+  make install PREFIX="$prefix"
+  if find "$prefix" -type f -printf '%P\n' |
+    grep -vxE 'lib/libuvpool\.a|lib/pkgconfig/uvpool\.pc|include/uvpool/(uv|uv/\w+)\.h'; then
+    fail '多装了上面这些文件'
+  fi
+
+  # 装在 /usr/local 时，编译器总会搜索这两个目录。
+  consume "$prefix" libuv cc -isystem "$prefix/include" -L"$prefix/lib"
+  if grep uvpool "$scratch/headers"; then fail '用 libuv 的程序包含了我们的头文件'; fi
+  consume "$prefix" uvpool cc
+  if grep -E 'include/uv[./]' "$scratch/headers"; then fail '我们的程序包含了 libuv 的头文件'; fi
+  if ldd "$scratch/consumer" | grep libuv; then fail '我们的程序链接了 libuv'; fi
+}
+
+symbols() {
+  make install PREFIX="$scratch/symbols"
+  nm -g --defined-only "$scratch/symbols/lib/libuvpool.a" | awk 'NF == 3 { print $3 }' >"$scratch/names"
+  grep -qx uv_queue_work "$scratch/names" || fail '没有读到符号表'
+  if grep -v '^uv' "$scratch/names"; then fail '上面这些符号不以 uv 开头'; fi
+}
+
+refusals() {
+  if make stage-5 install PREFIX="$scratch/early" 2>"$scratch/why"; then fail '装上了第 5 阶段'; fi
+  grep stage-6 "$scratch/why"
+  if make install PREFIX="$scratch/consumer.c" 2>"$scratch/why"; then fail '装进了一个文件里'; fi
+  grep 无法写入 "$scratch/why"
+}
+
+tarball() {
+  local copy="$scratch/源码 副本" tarball
+  tarball=$(make dist | grep -o 'build/.*\.tar\.gz')
+  mkdir "$copy" "$scratch/bin"
+  tar -xzf "$tarball" -C "$copy"
+
+  # 用一个只会留下记号的 git 挡住真的。
+  # shellcheck disable=SC2016
+  printf '%s\n' '#!/bin/sh' 'touch "$0.called"; exit 127' >"$scratch/bin/git"
+  chmod +x "$scratch/bin/git"
+  cd "$copy"/uvpool-*
+  PATH=$scratch/bin:$PATH make setup tour
+  PATH=$scratch/bin:$PATH make setup test
+  [ ! -e "$scratch/bin/git.called" ] || fail '构建用到了 git'
+}
+
+# check 名字 承诺：运行一项，只在失败时显示它的输出。
+check() {
+  [[ -z $selected || " $selected " == *" $1 "* ]] || return 0
+  set +e
+  (set -e; "$1") >"$scratch/log" 2>&1
+  local status=$?
+  set -e
+  if [ "$status" = 0 ]; then
+    echo "  ✓ $2"
+    passed=$((passed + 1))
+  else
+    echo "  ✗ $2（$1）"
+    tail -n 30 "$scratch/log" | sed 's/^/      /'
+    failed=$((failed + 1))
+  fi
+}
+
+for name; do
+  grep -q "^check $name " tests/checks/install/check.sh || fail "没有名叫 $name 的检查，名字见这个脚本的末尾。"
+done
+selected=$* passed=0 failed=0
+check c_and_cxx '从第 6 阶段起，装好的库能供仓库外的 C 和 C++ 程序使用'
+check odd_prefixes 'PREFIX 可以带空格、引号和中文，可以是相对路径，可以以 ~ 开头'
+check destdir '装进 DESTDIR 的文件，搬到 PREFIX 就能用'
+check beside_libuv '和系统里的 libuv 互不干扰'
+check symbols '导出的符号都以 uv 开头'
+check refusals '阶段太早或者位置写不进去时，说明原因并失败'
+check tarball '源码包不靠 git，就能通过 README 里的两条命令'
+printf '\n%d passed, %d failed\n' "$passed" "$failed"
+[ "$failed" = 0 ]

@@ -1,0 +1,94 @@
+"""读取 tests/tools/bugs/阶段/名字.diff，把它打成一层。
+
+文件的开头是几行“键：值”，空一行是解释，然后是补丁。补丁不带行号：
+“--- 文件名”开始一处改动，它的上下文和删掉的行必须在那个文件里恰好出现一次。
+解释可以用 {文字} 引用故事里的某一步，见 catch.py。
+"""
+
+import difflib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.tools import overlay
+
+
+@dataclass(frozen=True)
+class Bug:
+    name: str
+    stage: str
+    title: str
+    catcher: str  # 场景、测试或程序
+    target: str  # 它的名字
+    expected: str  # 场景应当以哪种方式失败
+    origin: str  # libuv 真的犯过这个错误时，修正它的提交
+    why: str
+    patch: str
+
+    @property
+    def directory(self) -> Path:
+        return Path("build/break") / self.name
+
+
+class DoesNotApply(Exception):
+    pass
+
+
+def load(path: Path) -> Bug:
+    head, rest = path.read_text(encoding="utf-8").split("\n\n", 1)
+    why, patch = rest.split("\n--- ", 1)
+    fields = dict(line.split("：", 1) for line in head.splitlines())
+    catcher = next(key for key in ("场景", "测试", "程序") if key in fields)
+    return Bug(path.stem, path.parent.name, fields["错误"], catcher, fields[catcher],
+               fields.get("结局", ""), fields.get("出处", ""), why.strip(), "--- " + patch)
+
+
+def all_bugs() -> list[Bug]:
+    return [load(path) for path in sorted(Path("tests/tools/bugs").glob("*/*.diff"))]
+
+
+def original(bug: Bug, name: str) -> Path:
+    """这个文件在错误所在的阶段里的版本。"""
+    return overlay.files_of(bug.stage)[name]
+
+
+def patched_files(bug: Bug) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for hunk in re.split(r"^--- ", bug.patch, flags=re.MULTILINE)[1:]:
+        name, *lines = hunk.rstrip("\n").split("\n")
+        old, new = ("\n" + "".join(line[1:] + "\n" for line in lines if not line.startswith(sign))
+                    for sign in "+-")
+        text = files.get(name) or original(bug, name).read_text(encoding="utf-8")
+        if text.count(old) != 1:
+            raise DoesNotApply(f"{bug.name} 的补丁打不上：{original(bug, name)} 被改过了，"
+                               f"里面不再恰好有一处是这样的：{old.rstrip()}")
+        files[name] = text.replace(old, new)
+    return files
+
+
+def write_layer(bug: Bug) -> Path:
+    """没有变的文件不重写，make 就不必重新编译。"""
+    layer = bug.directory / "layer"
+    files = {layer / name: text for name, text in patched_files(bug).items()}
+    for stale in set(layer.rglob("*.[ch]")) - files.keys():
+        stale.unlink()
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
+    return layer
+
+
+def show_patch(bug: Bug) -> str:
+    """带行号的补丁。行号是改动之后的，和故事里的一致。"""
+    shown = []
+    for name, text in patched_files(bug).items():
+        old, new = original(bug, name).read_text(encoding="utf-8").splitlines(), text.splitlines()
+        for i, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
+            shown.append("       ……" if i else f"  {name}")
+            for tag, old_from, old_to, new_from, new_to in group:
+                if tag != "equal":
+                    shown += [f"     - {line}" for line in old[old_from:old_to]]
+                sign = " " if tag == "equal" else "+"
+                shown += [f"{n + 1:>4} {sign} {new[n]}" for n in range(new_from, new_to)]
+    return "\n".join(line.rstrip() for line in shown)

@@ -1,0 +1,181 @@
+"""make break 的入口：列出错误，或者把错误打上，看它是不是照预想的那样被抓住。
+
+    catch.py 命令 [阶段…]    命令是 break、explore 或 step；错误的名字来自环境变量 BUG
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from tests.tools.explore.report import captions, commands, explorer, story
+from tests.tools.explore.report.recording import Step
+from tests.tools.explore.report.symbols import Place
+from . import bugs
+from .bugs import Bug
+
+# lost_update.c 没能碰上错误时的退出码。
+NOT_SEEN = 3
+# 一条测试最多等几秒。
+TEST_SECONDS = 2
+# 解释里的 {文字} 指故事里最后一个含有这些文字的步骤。
+KEY_STEP = re.compile(r"\{(.+?)\}")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    is_caught: bool | None  # None：这台机器上看不到，不算抓住，也不算漏掉
+    report: str
+    why: str = ""  # 填上了步数的解释
+
+
+def build(bug: Bug, rules: str, program: str) -> str:
+    out = bug.directory / program
+    command = [os.environ["MAKE"], "-s", "-f", rules, f"STAGE={bug.stage}",
+               f"LAYER={bugs.write_layer(bug)}", f"OUT={out}", f"{out}/{program}"]
+    if "-j" not in os.environ.get("MAKEFLAGS", ""):
+        command.append(f"-j{len(os.sched_getaffinity(0))}")
+    if subprocess.run(command, close_fds=False, stdout=sys.stderr).returncode != 0:
+        raise SystemExit(f"打上 {bug.name} 之后编译不过。")
+    return f"{out}/{program}"
+
+
+def build_explorer(bug: Bug) -> str:
+    return build(bug, "tests/tools/explore/build.mk", "explorer")
+
+
+def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
+    """解释里提到的每一步是故事的第几步；故事里没有这一步就是 0。"""
+    return {words: max((i for i, step in enumerate(steps, 1) if words in step.caption), default=0)
+            for words in KEY_STEP.findall(bug.why)}
+
+
+def catch_by_exploring(bug: Bug) -> Outcome:
+    scenario = next(s for s in explorer.scenarios(build_explorer(bug)) if s.name == bug.target)
+    result = commands.search(scenario)
+    if result.verdict == "ok":
+        return Outcome(False, f"场景 {scenario.name} 试了 {result.runs} 种交错，没有发现问题。")
+    if result.verdict != bug.expected:
+        return Outcome(False, commands.describe_failure(result))
+
+    recording, in_full = commands.record(result.schedule), commands.wants_full_story()
+    numbers = find_key_steps(bug, story.steps_told(recording, in_full))
+    why = KEY_STEP.sub(lambda found: str(numbers[found[1]] or "?"), bug.why)
+    return Outcome(all(numbers.values()), story.tell(recording, in_full, numbers.values()), why)
+
+
+def catch_by_testing(bug: Bug) -> Outcome:
+    if subprocess.run(["sh", "stages/packages.sh", "check", "libcmocka-dev"]).returncode != 0:
+        raise SystemExit(1)
+    program = build(bug, "tests/build.mk", "test")
+    # 名字不对时，测试程序会列出所有测试和它们的承诺。
+    listing = subprocess.run([program, "?"], capture_output=True, encoding="utf-8").stderr
+    [promise] = re.findall(rf"(?m)^ +{bug.target} +(.*)", listing)
+    done = subprocess.run(["timeout", "-s", "KILL", str(TEST_SECONDS), program, bug.target],
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          encoding="utf-8", errors="replace")
+    if done.returncode == 0:
+        return Outcome(False, f"测试 {bug.target} 通过了。")
+    said = [f"不成立的断言在 {file}:{line}：{Place(file, int(line), '').source()}"
+            for file, line in re.findall(r"(tests/\S+):(\d+): error", done.stdout)[:1]]
+    if done.returncode == -signal.SIGKILL:
+        said.append(f"卡住了，{TEST_SECONDS} 秒还没结束。")
+    return Outcome(True, "\n  ".join([f"这个错误不挑交错，测试 {bug.target} 就能抓住它。\n\n"
+                                      f"✗ 违背了承诺：“{promise}”。", *said]))
+
+
+def catch_on_real_threads(bug: Bug) -> Outcome:
+    done = subprocess.run([build(bug, "tests/tools/bugs/build.mk", bug.target)],
+                          stdout=subprocess.PIPE, encoding="utf-8")
+    is_caught = None if done.returncode == NOT_SEEN else done.returncode == 1
+    return Outcome(is_caught, done.stdout.rstrip())
+
+
+def catch(bug: Bug) -> Outcome:
+    catchers = {"场景": catch_by_exploring, "测试": catch_by_testing, "程序": catch_on_real_threads}
+    try:
+        return catchers[bug.catcher](bug)
+    except bugs.DoesNotApply as error:
+        return Outcome(False, str(error))
+
+
+def show_one(bug: Bug) -> int:
+    print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n", flush=True)
+    outcome = catch(bug)
+    print(outcome.report + "\n")
+    if outcome.is_caught is False:
+        print("这个错误没有照预想的那样被抓住。")
+        return 1
+    print(story.wrap(captions.spaced((outcome.why or bug.why).replace("\n", ""))))
+    if bug.origin:
+        print(f"libuv 真的犯过这个错误，修正它的提交是 {bug.origin}。")
+    return 0
+
+
+def try_all(chosen: list[Bug]) -> int:
+    verdicts = []
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        # 用真线程的那些要独占 CPU，留到最后一个个来。
+        ordinary = [bug for bug in chosen if bug.catcher != "程序"]
+        outcomes = pool.map(catch, ordinary)
+        for bug in ordinary + [bug for bug in chosen if bug not in ordinary]:
+            outcome = next(outcomes, None) or catch(bug)
+            verdicts.append(outcome.is_caught)
+            mark = {True: "✓", False: "✗", None: "?"}[outcome.is_caught]
+            print(f"  {mark} {bug.stage:<14}{bug.name:<28}{bug.title}", flush=True)
+            if not outcome.is_caught:
+                print(re.sub("(?m)^(?=.)", "      ", outcome.report))
+    print(f"\n{verdicts.count(True)} passed, {verdicts.count(False)} failed")
+    return int(False in verdicts)
+
+
+def menu(chosen: list[Bug]) -> str:
+    return "\n".join(f"  {bug.name:<28}{bug.title}" for bug in chosen)
+
+
+def stage_goal(bug: Bug) -> str:
+    return f"stage-{int(bug.stage[:2])}"
+
+
+def find(name: str, chosen: list[Bug]) -> Bug:
+    bug = next((bug for bug in bugs.all_bugs() if bug.name == name), None)
+    if bug is None:
+        raise SystemExit(f"没有名叫“{name}”的错误。" + (f"可选的有：\n{menu(chosen)}" if chosen else ""))
+    if bug not in chosen:
+        raise SystemExit(f"{name} 是 {bug.stage} 的错误，请改用 make {stage_goal(bug)}。")
+    return bug
+
+
+def main(command: str, *stages: str) -> int:
+    chosen = [bug for bug in bugs.all_bugs() if bug.stage in stages or not stages]
+    name = commands.setting("BUG").lower().replace("_", "-")
+    if not name and not stages:
+        return try_all(chosen)
+    if not name:
+        print(f"{menu(chosen)}\n\n挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}"
+              if chosen else "这个阶段没有准备故意写错的版本。")
+        return 0
+
+    bug = find(name, chosen)
+    if command == "break":
+        return show_one(bug)
+    if bug.catcher != "场景":
+        raise SystemExit(f"探索器看不到 {name}，请改用 make {stage_goal(bug)} break BUG={name}。")
+    if command != "explore" and not commands.setting("SCENARIO"):
+        os.environ["SCENARIO"] = bug.target
+    if command == "step":
+        print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n")
+    return commands.main(command, f"{bug.stage}={build_explorer(bug)}")
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except bugs.DoesNotApply as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,15 @@
+# 同样的程序，分别链接本库和真正的 libuv，比较结果。
+
+.PHONY: compare
+
+## [stage-N] compare [ONLY=...]: 和系统里的 libuv 对照；用 PKG_CONFIG_PATH 可以换一个版本
+compare: export ONLY := $(ONLY)
+compare:
+	$(if $(filter stages/06-%,$(call layers-of,$(ONE),stages)),,\
+	  $(error $(ONE) 还没有 uv_queue_work 等公开接口；从 stage-6 起才能对照))
+	$(if $(SANITIZE),$(error 对照要数线程、量内存，不能加 SANITIZE))
+	@$(call need,gcc libc6-dev python3 pkg-config libuv1-dev)
+	@pkg-config --print-errors --exists 'libuv >= 1.40'
+	+@$(call build,tests/tools/compare/build.mk,$(ONE)) both-sides
+	@$(PYTHON) tests.tools.compare.compare $(call out-of,$(ONE))/compare \
+	  "$$(pkg-config --modversion libuv)" $$ONLY

@@ -1,0 +1,54 @@
+# 构建一个阶段的探索器。参数和 stages/build.mk 相同；另外可以用 SCENARIOS 换一批场景文件。
+#
+# 被测代码（库和场景）先合成一个目标文件，再改两处：它调用的外部函数 f 都改名为 model_f；
+# 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。线程局部变量单独放在 locals 一节。
+
+WERROR := $(filter -Werror,$(CFLAGS))
+override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fno-pie -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
+  -fsanitize=thread -Wno-tsan -Wno-unknown-warning-option \
+  -D__thread=_Thread_local -D_Thread_local='__attribute__((section("locals")))'
+override SANITIZE :=
+include stages/build.mk
+
+# BASE 是同一阶段不带 LAYER 时刚构建好的目录。LAYER 没有换头文件，就只需编译它自己的文件。
+ifneq ($(and $(BASE),$(LAYER),$(if $(filter $(LAYER)/%,$(HEADERS)),,yes)),)
+objects-of = $(foreach file,$1,$(if $(filter $(LAYER)/%,$(file)),$(OUT),$(BASE))/obj/$(file:.c=.o))
+endif
+
+# 这些名字与线程之间的先后无关，照常使用真正的那一个。
+HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdout stderr \
+  getenv sysconf __sysconf get_nprocs sched_getaffinity __sched_cpucount \
+  strerror strlen strcmp strncmp strchr memcmp abs .*strtou\?l atoi snprintf \
+  pthread_attr_.* pthread_condattr_.* pthread_equal sigemptyset sigfillset
+
+HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness)
+SCENARIOS ?= $(wildcard $(patsubst %,tests/tools/explore/scenarios/%.c,$(call stages-upto,$(STAGE))))
+SCENARIO_OBJECTS := $(call objects-of,$(SCENARIOS) $(call newest,submit.c,$(HARNESS_LAYERS)))
+# 核心与阶段无关，所有的探索器共用一份。
+CORE := build/explore/core.o
+
+.PHONY: explorer
+explorer: $(OUT)/explorer
+
+$(SCENARIO_OBJECTS): EXTRA_FLAGS := $(addprefix -I,tests/tools/explore/scenarios $(HARNESS_LAYERS))
+$(SCENARIO_OBJECTS): $(wildcard tests/tools/explore/scenarios/*.h) tests/tools/explore/core/explore.h
+
+$(CORE): $(wildcard tests/tools/explore/core/*.[ch])
+	mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie -Itests/tools/explore/core \
+	  -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
+
+$(OUT)/subject.o: $(call objects-of,$(SOURCES)) $(SCENARIO_OBJECTS) tests/tools/explore/build.mk
+	$(LD) -r $(filter %.o,$^) -o $@
+	nm -u $@ | awk '{ print $$2 }' | grep -vx $(HARMLESS:%=-e '%') | sed 's/.*/& model_&/' > $(OUT)/renames
+	objcopy --redefine-syms=$(OUT)/renames --rename-section .data=subject \
+	  --rename-section .bss=subject,alloc,load,contents,data $@
+
+# 每个改了名的函数都有一个弱定义兜底：没有替身的函数一旦被调用，就报出自己的名字。
+$(OUT)/missing.c: $(OUT)/subject.o
+	{ echo 'void model_missing(const char*, void*);'; \
+	  sed 's/\(.*\) \(.*\)/__attribute__((weak)) void \2(void) { model_missing("\1", __builtin_return_address(0)); }/' \
+	  $(OUT)/renames; } > $@
+
+$(OUT)/explorer: $(CORE) $(OUT)/subject.o $(OUT)/missing.c
+	$(CC) -no-pie $^ -o $@

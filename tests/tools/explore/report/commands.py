@@ -1,0 +1,116 @@
+"""make explore 和 make step 的入口。
+
+    commands.py explore 阶段=探索器…   搜索各个阶段
+    commands.py step 阶段=探索器       让读者来调度
+
+其余的设置来自环境变量，见 doc/explorer.md。
+"""
+
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from unicodedata import normalize
+
+from . import explorer, step, story
+from .explorer import Result, Scenario, Schedule
+from .recording import Recording
+
+
+def setting(name: str) -> str:
+    return normalize("NFKC", os.environ.get(name, "")).strip()
+
+
+def number(name: str, default: int, most: int) -> int:
+    text = setting(name) or str(default)
+    if not (text.isdecimal() and int(text) <= most):
+        raise SystemExit(f"{name} 应当是 0 到 {most} 之间的整数，而不是“{text}”。")
+    return int(text)
+
+
+def wants_full_story() -> bool:
+    return setting("FULL") not in ("", "0")
+
+
+def search(scenario: Scenario) -> Result:
+    return explorer.search(scenario, number("PREEMPTIONS", 2, 20),
+                           number("BUDGET", 5_000_000, 10**12))
+
+
+def chosen_scenarios(program: str) -> list[Scenario]:
+    everything = explorer.scenarios(program)
+    name = setting("SCENARIO").replace("-", "_")
+    chosen = [scenario for scenario in everything if name in ("", scenario.name)]
+    if not chosen:
+        raise SystemExit("\n".join([f"这个阶段没有名叫“{name}”的场景。可选的有：",
+                                    *(f"  {s.name:<18}{s.summary}" for s in everything)]))
+    return chosen
+
+
+def record(schedule: Schedule) -> Recording:
+    return Recording(schedule, explorer.replay(schedule))
+
+
+def describe_failure(result: Result) -> str:
+    if result.verdict == "budget":
+        return (f"✗ 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
+                f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。")
+    return story.tell(record(result.schedule), wants_full_story())
+
+
+def search_stage(stage: str, program: str) -> list[Result]:
+    """搜到第一个失败的场景为止。"""
+    results = []
+    print(stage)
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    for result in pool.map(search, chosen_scenarios(program)):
+        results.append(result)
+        scenario = result.schedule.scenario
+        mark = "✓" if result.verdict == "ok" else "✗"
+        print(f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
+              f"  抢占 ≤ {result.preemptions}  {scenario.summary}", flush=True)
+        if result.verdict != "ok":
+            print("\n" + describe_failure(result))
+            break
+    pool.shutdown(cancel_futures=True)
+    return results
+
+
+def search_stages(programs: list[list[str]]) -> int:
+    results: list[Result] = []
+    for stage, program in programs:
+        results += search_stage(stage, program)
+        if results[-1].verdict != "ok":
+            break
+    failed = sum(result.verdict != "ok" for result in results)
+    if not failed:
+        print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。"
+              "抢占更多的交错和别的场景不在其中。")
+    print(f"\n{len(results) - failed} passed, {failed} failed")
+    return failed
+
+
+def one_scenario(program: str) -> tuple[Schedule, str | None]:
+    """点了名的场景，或者最新的那个阶段的第一个场景；以及让它出错的选择，如果有的话。"""
+    chosen = chosen_scenarios(program)
+    newest = next(s for s in chosen if s.file == chosen[-1].file)
+    result = search(newest)
+    if result.verdict in ("ok", "budget"):
+        return Schedule(newest), None
+    return Schedule(newest, "", result.schedule.racy), result.schedule.choices
+
+
+def main(command: str, *targets: str) -> int:
+    programs = [target.split("=", 1) for target in targets]
+    if command == "explore":
+        return search_stages(programs)
+    step.play(*one_scenario(programs[0][1]))
+    return 0
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
