@@ -27,7 +27,7 @@ prefix=$(escaped "$prefix")
 Name: uvpool
 Description: libuv 线程池的教学实现
 Version: $version
-Cflags: -I\${prefix}/include/uvpool -pthread
+Cflags: -I\${prefix}/include/uvpool -D_FILE_OFFSET_BITS=64 -pthread
 Libs: -L\${prefix}/lib -luvpool -pthread
 END
 }

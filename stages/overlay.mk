@@ -20,7 +20,8 @@ newest = $(firstword $(wildcard $(addsuffix /$1,$2)))
 resolve = $(foreach name,$(call names-in,$1),$(call newest,$(name),$1))
 
 # 各种句柄和请求靠“开头的字段相同”互相转换，所以要关掉严格别名优化。
-LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -fno-strict-aliasing
+# 在 32 位系统上，文件的偏移和大小默认只有 32 位，所以要指明 64 位。
+LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -fno-strict-aliasing
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 
 # 不同的编译选项各用各的输出目录。

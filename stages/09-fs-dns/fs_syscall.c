@@ -13,6 +13,9 @@
 
 #include <fs_syscall.h>
 
+/* 否则 4 GiB 处的写会悄悄落到文件的开头。 */
+_Static_assert(sizeof(off_t) == 8, "compile with -D_FILE_OFFSET_BITS=64");
+
 /** 两种类型的布局相同，不必逐个转换。 */
 static const struct iovec* as_iovec(const uv_buf_t* bufs) {
   _Static_assert(sizeof(uv_buf_t) == sizeof(struct iovec) &&
