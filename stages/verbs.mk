@@ -43,14 +43,16 @@ diff:
 	@$(foreach s,$(EACH),$(foreach name,$(filter-out demo%,$(call names-in,stages/$s)),\
 	  $(call diff-file,$s,$(name))))
 
-## stage-N export: 把第 N 阶段的完整源码复制到 build/export/
+## stage-N export: 把第 N 阶段的完整源码复制到 build/export/，并连成两个文件供通读
 export: LAYERS = $(call layers-of,$(ONE),stages)
 export:
 	@rm -rf build/export
 	@$(foreach name,$(call names-in,$(LAYERS)),\
 	  install -D -m 644 $(call newest,$(name),$(LAYERS)) build/export/$(name) &&) :
+	+@$(call build,stages/join.mk,$(ONE)) OUT=build/export/read joined
 	@echo '$(ONE) 已导出到 build/export/（下次导出会覆盖它）。单独编译运行：'
 	@echo '  cd build/export && cc $(LANGUAGE_FLAGS) -I. *.c -o demo && ./demo'
+	@[ ! -d build/export/read ] || echo 想从头到尾读一遍线程池，就打开 build/export/read/*
 
 # 路径里带着阶段名的文件用那个阶段的头文件，其余的用最后一个阶段的。
 stage-of = $(firstword $(foreach s,$(STAGES),$(if $(findstring /$s,$1),$s)) $(lastword $(STAGES)))

@@ -1,0 +1,73 @@
+"""每个阶段的“全貌”：连成一个文件的线程池，标出新的行，每个定义都链接到它的讲解。"""
+import os
+import re
+import subprocess
+from difflib import SequenceMatcher
+from typing import Iterator
+
+from .backlinks import Backlinks
+from .manuscript import read_text
+from .reference import highlight
+from .site import Page
+from .stage import Stage
+
+BANNER = re.compile(r"/\* ==== (\S+?)：")
+
+
+def joined(stage: Stage) -> dict[str, list[str]]:
+    """make export 给读者的那两个文件。"""
+    folder = stage.folder / "read"
+    subprocess.run(["make", "-s", "-f", "stages/join.mk", f"STAGE={stage.name}", f"OUT={folder}",
+                    "joined"], env={"PATH": os.environ["PATH"]}, check=True)
+    return {path.name: read_text(path).splitlines()
+            for path in sorted(folder.glob("*.c"), reverse=True)}
+
+
+def new_lines(old: list[str], new: list[str]) -> set[int]:
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return {n for change, _, _, start, stop in changes if change != "equal"
+            for n in range(start, stop) if n > 0}  # 第一行只是写着阶段的序号。
+
+
+def explanations(stage: Stage, file: str, lines: list[str], backlinks: Backlinks) -> dict[int, str]:
+    """file 里每个函数和结构体的讲解，该插在 lines 的第几行之前。"""
+    found = {}
+    for symbol in stage.by_url.values():
+        if symbol.file == file and symbol.kind in ("function", "struct"):
+            start = lines.index(stage.code_of(symbol).partition("\n")[0])
+            comment = max(n for n in range(start) if lines[n].startswith("/**"))
+            found[comment] = backlinks.html(symbol)
+    return found
+
+
+def listing(stage: Stage, name: str, lines: list[str], new: set[int], backlinks: Backlinks) -> str:
+    starts = {0: "", **{n: found[1] for n, found in enumerate(map(BANNER.match, lines)) if found}}
+    html = f'<h2 id="{name}" class="section">{name}</h2>'
+    for (start, file), stop in zip(starts.items(), [*list(starts)[1:], len(lines)]):
+        part = lines[start:stop]
+        links = explanations(stage, file, part, backlinks)
+        html += file and f'<h3 id="part-{file}" class="section">{file}</h3>'
+        html += '<figure class="code whole"><pre>'
+        for n, row in enumerate(highlight(stage, file, "\n".join(part)).split("\n")):
+            tag = "ins" if start + n in new else "span"
+            html += f"</pre>{links[n]}<pre>" if links.get(n) else ""
+            html += f'<{tag} class="row">{row}</{tag}>'
+        html += "</pre></figure>"
+    return html
+
+
+def pages(stages: list[Stage], backlinks: Backlinks) -> Iterator[Page]:
+    before: dict[str, list[str]] = {}
+    for stage in stages:
+        files = joined(stage)
+        new = {name: new_lines(before.get(name, []), lines) for name, lines in files.items()}
+        count = sum(map(len, new.values()))
+        html = (f"<p>这就是 <code>make stage-{stage.number} export</code> 写进 "
+                "<code>build/export/read/</code> 的文件，各部分的次序照着 libuv。"
+                + (f"带底色的 {count} 行是这一阶段新写的。" if count else "这一阶段没有改动它们。")
+                + "</p>")
+        html += "".join(listing(stage, name, files[name], new[name], backlinks) for name in files)
+        if files:
+            yield Page(f"/{stage.name}/whole.html", f"第 {stage.number} 阶段的线程池全貌",
+                       html, stage.name, "reference")
+        before = files
