@@ -8,6 +8,15 @@ from pathlib import Path
 from . import faults
 from .manuscript import read_text
 
+HANZI, PUNCTUATION = "[一-鿿]", "[、-〿！-～“”‘’…—]"
+STRAY_SPACE = re.compile(rf"(?<={HANZI})[ \n]+(?={HANZI})|(?<={PUNCTUATION})[ \n]+"
+                         rf"|(?<![ \n])[ \n]+(?={PUNCTUATION})")
+
+
+def rejoin(text: str) -> str:
+    """Doxygen 把注释里的换行变成空格；汉字之间和全角标点的两边不该有它。"""
+    return STRAY_SPACE.sub("", text)
+
 
 def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
     """在 folder 里处理 inputs（文件名 → 内容）。警告记在 origins 里的原文件名下。"""

@@ -63,12 +63,12 @@ def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
             code = f'<div class="memproto">{prototype.replace(symbol.owner + "::", "")}</div>'
         elif last := re.search(r"\\\n.*/\*\*< (.*) \*/$", stage.code_of(symbol)):
             # 宏里最后一个字段的注释，Doxygen 会把它接到宏自己的说明后面。
-            description = description.replace(last[1], "")
+            description = description.replace(doxygen.rejoin(last[1]), "")
         return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
                 f'<div class="memitem">{backlinks.html(symbol)}'
                 f"{description}{code}{reword(notes, symbol)}")
 
-    html = doxygen.contents(stage.folder / f"html/{name}.html")
+    html = doxygen.rejoin(doxygen.contents(stage.folder / f"html/{name}.html"))
     return MEMBER.sub(member, SUMMARY.sub("", REDUNDANT.sub("", html)))
 
 

@@ -87,7 +87,7 @@ class Stage:
         if compound.get("kind") == "file":
             file = self.files[location(compound)["file"]]
             file.page = compound.attrib["id"]
-            file.brief = words(compound, "briefdescription")
+            file.brief = doxygen.rejoin(words(compound, "briefdescription"))
             if not file.brief:  # 这时 Doxygen 会悄悄跳过整个文件。
                 faults.report(f"{file.path}:1", "缺少 @file 和 @brief 注释")
         else:

@@ -87,6 +87,13 @@ class SmallBook(unittest.TestCase):
         self.assertIn("是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; --y a::b &quot;引&quot; $z",
                       self.page("02-two/index.html"))
 
+    def test_wrapped_comments_are_rejoined(self) -> None:
+        self.edit(SOURCE, "计数。", "计\n * 数。")
+        self.edit(SOURCE, "加二。", "把参\n * 数\n * n\n * 加二，\n * n 不变\n * （真的）。")
+        self.passes("doc")
+        self.assertIn("把参数 n 加二，n 不变（真的）。", self.page("02-two/count_8c.html"))
+        self.assertIn("<td>计数。</td>", self.page("02-two/sources.html"))
+
     def test_a_new_page_saved_on_windows_joins_the_book(self) -> None:
         (self.root / "doc/new.md").write_bytes("\ufeff# 新页\r\n\r\n`count_up`\r\n".encode())
         self.passes("doc")
