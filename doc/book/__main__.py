@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import (diagrams, faults, manuscript, players, prose, reference,
+from . import (diagrams, faults, libuv, manuscript, players, prose, reference,
                search, snippets, stage)
 from .backlinks import Backlinks
 from .site import Site
@@ -14,6 +14,7 @@ BOOK = Path("build/doc/html")
 
 
 def build(scratch: Path) -> None:
+    copy = libuv.open_copy()
     documents = manuscript.load([])
     with ThreadPoolExecutor() as pool:
         recorded = pool.submit(players.record, documents, scratch / "html/players")
@@ -27,7 +28,7 @@ def build(scratch: Path) -> None:
 
     site = Site(scratch / "html", documents)
     text = prose.pages(stages, site, scratch / "prose")
-    site.add(text + sources)
+    site.add([libuv.annotate(page, copy, stages) for page in text] + sources)
     search.write(site.folder / "search-data.js", text, stages.values())
     site.write()
     faults.exit_if_any()
