@@ -4,10 +4,11 @@
 """
 import re
 import subprocess
+import sys
 from hashlib import sha256
 from pathlib import Path
 
-from . import csource, faults
+from . import csource, faults, shapes
 from .manuscript import read_text
 
 
@@ -15,8 +16,15 @@ def sources() -> list[Path]:
     return sorted(Path("diagrams").glob("*.dot"))
 
 
+def expanded(source: Path) -> str:
+    try:
+        return shapes.expand(read_text(source))
+    except KeyError as kind:
+        sys.exit(f"{source}: 不认识 {kind}；可用的有 {'、'.join([*shapes.KINDS, *shapes.ARROWS])}")
+
+
 def stamp(source: Path) -> str:
-    digest = sha256(read_text(source).encode()).hexdigest()
+    digest = sha256(expanded(source).encode()).hexdigest()
     return f"<!-- source sha256 {digest} -->\n"
 
 
@@ -26,12 +34,12 @@ def is_fresh(source: Path) -> bool:
 
 
 def draw(source: Path) -> str:
-    done = subprocess.run(["dot", "-Tsvg"], input=read_text(source),
+    done = subprocess.run(["dot", "-Tsvg"], input=expanded(source),
                           capture_output=True, text=True, errors="replace")
     if done.returncode != 0 or "<svg" not in done.stdout:
         faults.report(source, f"dot 画不出这张图：{done.stderr.strip()}")
         return ""
-    return done.stdout
+    return shapes.draw_icons(done.stdout)
 
 
 def update() -> None:
@@ -43,7 +51,7 @@ def update() -> None:
 
 def check() -> None:
     for source in sources():
-        if draw(source) and not is_fresh(source):
+        if not is_fresh(source) and draw(source):
             faults.report(source, "它的 SVG 不存在或已过期；运行 make diagrams")
 
 
