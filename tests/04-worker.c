@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <closer.h>
+#include <expect.h>
 #include <inspect.h>
 #include <job.h>
 #include <pool.h>
@@ -83,11 +84,17 @@ TEST(cleanup_drains, "关闭时，已经接收的任务都会做完，新的任�
   assert_int_equal(late.runs, 0);
 }
 
+TEST(cleanup_frees, "关闭之后不留下内存") {
+  set_pool_size(5);
+  uv__threadpool_start();
+  uv__threadpool_cleanup();
+  expect(uv__pool.threads == NULL, "线程数组 uv__pool.threads 还没有释放。");
+}
+
 TEST(cleanup_twice, "重复关闭没有影响，关闭之后提交返回 UV_EINVAL") {
   set_pool_size(5);
   uv__threadpool_start();
   uv__threadpool_cleanup();
-  assert_null(uv__pool.threads); /* 数组已经释放。 */
   uv__threadpool_cleanup();
   assert_int_equal(submit(quick(&jobs[0])), UV_EINVAL);
 }
