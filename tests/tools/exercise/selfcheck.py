@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +23,7 @@ Verdict = tuple[str, bool, str]  # 检查的是什么，是否成立，不成立
 
 
 def make(*goals: str) -> tuple[bool, str]:
-    environment = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MFLAGS")}
+    environment = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MFLAGS", "ONLY")}
     done = subprocess.run(["make", *goals], env=environment, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, encoding="utf-8", errors="replace")
     return done.returncode == 0, done.stdout
@@ -58,7 +59,23 @@ def work_is_kept(exercise: Exercise) -> Verdict:
     return "exercise 和 clean 都不动已有的答案", before == after, output
 
 
+def released_answers(exercise: Exercise) -> Iterator[Verdict]:
+    """用第一版的题目写成的答案，写完的和写了一半的，必须一直能评分。"""
+    with tarfile.open(statement.STATEMENTS.with_name("released.tar.xz")) as archive:
+        for state, passes, word in ("half", False, "还没写"), ("finished", True, "通过了"):
+            files = {Path(member.name).name: file.read().decode() for member in archive
+                     if member.name.startswith(f"{state}/{exercise.stage}/")
+                     and (file := archive.extractfile(member))}
+            if files:
+                exercise.work.mkdir(parents=True, exist_ok=True)
+                write_answer(exercise, files)
+                yield expect(f"发布过的题目：{state}", exercise, passes, "✓ 编译", word)
+
+
 def check(exercise: Exercise) -> Iterator[Verdict]:
+    if os.environ.get("ONLY"):
+        yield from released_answers(exercise)
+        return
     yield pointers_are_live(exercise)
     yield expect("没有领取练习时，说明该怎么做", exercise, False, exercise.command("exercise"))
     make(f"stage-{exercise.number}", "exercise")
@@ -71,6 +88,7 @@ def check(exercise: Exercise) -> Iterator[Verdict]:
         if changed and set(changed) <= set(exercise.files):
             write_answer(exercise, changed)
             yield expect(f"{bug.name} 不通过", exercise, False, "✓ 编译", f"{exercise.work}/", "重读")
+    yield from released_answers(exercise)
     yield work_is_kept(exercise)
 
 
