@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <../06-async-send/fixture.h>
+#include <async_fixture.h>
 #include <expect.h>
 #include <loop.h>
 #include <process.h>

@@ -1,7 +1,7 @@
 /* 第 6 阶段的承诺：句柄分两步关闭。 */
 #include <stdlib.h>
 
-#include <../06-async-send/fixture.h>
+#include <async_fixture.h>
 #include <process.h>
 #include <spies.h>
 

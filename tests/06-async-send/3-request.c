@@ -1,7 +1,7 @@
 /* 第 6 阶段的承诺：请求在工作线程里执行，结果回到循环。 */
 #include <stdlib.h>
 
-#include <../06-async-send/fixture.h>
+#include <async_fixture.h>
 #include <expect.h>
 #include <job.h>
 #include <pool.h>

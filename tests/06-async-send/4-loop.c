@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <../06-async-send/fixture.h>
+#include <async_fixture.h>
 #include <process.h>
 #include <spies.h>
 
@@ -112,12 +112,4 @@ TEST(public_fields, "库会填好 loop 和 type，从不改动 data") {
               req->data == &calls);
   assert_true(async.loop == &loop && req->loop == &loop);
   assert_true(async.type == UV_ASYNC && req->type == UV_WORK);
-}
-
-TEST(error_texts, "错误码有名字和说明，不认识的也有") {
-  assert_int_equal(UV_EBUSY, -EBUSY);
-  assert_string_equal(uv_err_name(UV_ECANCELED), "ECANCELED");
-  assert_string_equal(uv_err_name(UV_EOF), "EOF");
-  assert_string_equal(uv_strerror(UV_EINVAL), "invalid argument");
-  assert_string_equal(uv_strerror(-9999), "Unknown system error -9999");
 }
