@@ -12,9 +12,10 @@
 #include <unistd.h>
 
 #include <fs_syscall.h>
+#include <statx.h>
 
 /* 否则 4 GiB 处的写会悄悄落到文件的开头。 */
-_Static_assert(sizeof(off_t) == 8, "compile with -D_FILE_OFFSET_BITS=64");
+_Static_assert(sizeof(off_t) == 8, "编译时要加 -D_FILE_OFFSET_BITS=64");
 
 /** 两种类型的布局相同，不必逐个转换。 */
 static const struct iovec* as_iovec(const uv_buf_t* bufs) {
@@ -29,29 +30,45 @@ static int at_most_iov_max(size_t count) {
   return count < IOV_MAX ? (int)count : IOV_MAX;
 }
 
-/** 读一次。 */
-static ssize_t read_some(const struct uv__fs_args* args) {
-  const struct iovec* iov = as_iovec(args->bufs);
-  int count = at_most_iov_max(args->nbufs);
-
-  return args->offset < 0 ? readv(args->file, iov, count)
-                          : preadv(args->file, iov, count, args->offset);
+/** 跳过开头的空段，至少留下一段。否则交给内核的可能全是空段，得到的 0 就像到了末尾。 */
+static const uv_buf_t* skip_empty(const uv_buf_t* buf, const uv_buf_t* end) {
+  while (buf + 1 < end && buf->len == 0)
+    buf++;
+  return buf;
 }
 
-/** 已经写出 written 个字节，接着把 bufs 写一次。 */
+/** 读一次。只有一段时不用 readv：长度是 0 的话，readv 不去问文件，也就报不出它的错误。 */
+static ssize_t read_some(const struct uv__fs_args* args) {
+  const uv_buf_t* end = args->bufs + args->nbufs;
+  const uv_buf_t* buf = skip_empty(args->bufs, end);
+  int count = at_most_iov_max(end - buf);
+
+  if (args->nbufs == 1)
+    return args->offset < 0
+               ? read(args->file, buf->base, buf->len)
+               : pread(args->file, buf->base, buf->len, args->offset);
+  return args->offset < 0
+             ? readv(args->file, as_iovec(buf), count)
+             : preadv(args->file, as_iovec(buf), count, args->offset);
+}
+
+/** 已经写出 written 个字节，接着把 bufs 写一次。同样，只有 write 发得出空的数据报。 */
 static ssize_t write_some(const struct uv__fs_args* args, ssize_t written,
                           const uv_buf_t* bufs, size_t nbufs) {
-  const struct iovec* iov = as_iovec(bufs);
+  int64_t offset = args->offset < 0 ? -1 : args->offset + written;
   int count = at_most_iov_max(nbufs);
 
-  return args->offset < 0
-             ? writev(args->file, iov, count)
-             : pwritev(args->file, iov, count, args->offset + written);
+  if (args->nbufs == 1)
+    return offset < 0 ? write(args->file, bufs->base, bufs->len)
+                      : pwrite(args->file, bufs->base, bufs->len, offset);
+  return offset < 0 ? writev(args->file, as_iovec(bufs), count)
+                    : pwritev(args->file, as_iovec(bufs), count, offset);
 }
 
 /** 一直写到写完或出错。一次系统调用可能停在任何地方，包括某一段的中间。 */
 static ssize_t write_all(const struct uv__fs_args* args) {
-  const uv_buf_t *buf = args->bufs, *end = buf + args->nbufs;
+  const uv_buf_t* end = args->bufs + args->nbufs;
+  const uv_buf_t* buf = skip_empty(args->bufs, end);
   size_t skip = 0; /* buf 这一段里已经写出的字节数 */
   ssize_t total = 0;
 
@@ -136,11 +153,10 @@ static ssize_t dispatch(uv_fs_t* req) {
       return mkdir(args->path, args->mode);
     case UV_FS_RMDIR:
       return rmdir(args->path);
-    case UV_FS_UNKNOWN:
-      break;
+    default:
+      errno = ENOSYS;
+      return -1;
   }
-  errno = ENOSYS;
-  return -1;
 }
 
 /**

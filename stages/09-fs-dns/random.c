@@ -38,7 +38,7 @@ static void uv__random_done(struct uv__work* w, int status) {
 }
 
 /**
- * 用可以当作密钥的随机字节填满 buf。cb 是 NULL 就当场执行，这时 loop 和 req 都可以是 NULL。
+ * 用可以当作密钥的随机字节填满 buf。cb 是 NULL 就当场执行，这时不碰 loop 和 req。
  * @return 0 或错误码：buflen 达到 2 GiB 是 UV_E2BIG，flags 不是 0 是 UV_EINVAL。
  * @context 有回调时是循环线程，否则是任何线程；不持锁。
  */
@@ -46,18 +46,19 @@ int uv_random(uv_loop_t* loop, uv_random_t* req, void* buf, size_t buflen,
               unsigned flags, uv_random_cb cb) {
   if (buflen > INT32_MAX)
     return UV_E2BIG;
-  if (flags != 0 || (cb != NULL && (loop == NULL || req == NULL)))
+  if (flags != 0)
     return UV_EINVAL;
-
-  if (req != NULL)
-    *req = (uv_random_t){.data = req->data,
-                         .type = UV_RANDOM,
-                         .loop = loop,
-                         .cb = cb,
-                         .buf = buf,
-                         .buflen = buflen};
   if (cb == NULL)
     return fill_random(buf, buflen);
+  if (loop == NULL || req == NULL)
+    return UV_EINVAL;
+
+  *req = (uv_random_t){.data = req->data,
+                       .type = UV_RANDOM,
+                       .loop = loop,
+                       .cb = cb,
+                       .buf = buf,
+                       .buflen = buflen};
   return uv__work_submit(loop, &req->work_req, UV__WORK_CPU, uv__random_work,
                          uv__random_done);
 }

@@ -139,6 +139,39 @@ TEST_BOTH(fs_many_bufs,
   assert_int_equal(FS(read, file, bufs, MANY, 0), IOV_LIMIT);
 }
 
+TEST_BOTH(fs_one_empty_buf,
+          "只有一个空段的读写也交给内核：会报错，也发得出空的数据报") {
+  const uv_buf_t empty = {"", 0};
+  int pair[2];
+  set_up(n);
+
+  for (int offset = -1; offset <= 0; offset++) {
+    assert_int_equal(FS(read, open("/", O_RDONLY), &empty, 1, offset),
+                     UV_EISDIR);
+    assert_int_equal(FS(write, open("/dev/full", O_WRONLY), &empty, 1, offset),
+                     UV_ENOSPC);
+  }
+  assert_ok(socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));
+  assert_ok(FS(write, pair[0], &empty, 1, -1));
+  assert_ok(recv(pair[1], NULL, 0, MSG_DONTWAIT));
+}
+
+TEST_BOTH(fs_many_empty_bufs, "空段再多，也挡不住后面的数据") {
+  static uv_buf_t bufs[MANY];
+  char text[] = "abcd";
+  uv_file file = file_with("");
+  set_up(n);
+
+  assert_ok(FS(write, file, bufs, MANY, 0));
+  assert_int_equal(FS(write, -1, bufs, MANY, 0), UV_EBADF);
+  bufs[IOV_LIMIT] = uv_buf_init(text, 3);
+  bufs[MANY - 1] = uv_buf_init(text + 3, 1);
+  assert_int_equal(FS(write, file, bufs, MANY, 0), 4);
+  memset(text, '-', 4);
+  assert_int_equal(FS(read, file, bufs, MANY, 0), 3);
+  assert_string_equal(text, "abc-");
+}
+
 TEST_BOTH(fs_write_stops, "写到一半出错，结果是已经写出的字节数") {
   const uv_buf_t bufs[] = {{"abc", 3}, {"", 0}, {"defg", 4}};
   uv_file file = file_with("");

@@ -138,3 +138,14 @@ TEST_BOTH(random, "随机数会填满整个缓冲区，取不到时得到错误�
   fail_after(&spy_getrandom, 0, EIO);
   assert_int_equal(roll(), UV_EIO);
 }
+
+TEST(random_sync_ignores_request, "同步取随机数不碰请求，哪怕它正在途中") {
+  static int status = NO_CALLBACK;
+  char other[8];
+  set_up_blocked();
+  dice.data = &status;
+  assert_ok(uv_random(&loop, &dice, noise, sizeof(noise), 0, on_dice));
+  assert_ok(uv_random(&loop, &dice, other, sizeof(other), 0, NULL));
+  release_and_finish();
+  assert_ok(status);
+}

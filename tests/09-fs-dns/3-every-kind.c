@@ -47,7 +47,7 @@ TEST_EACH(cancel_each_kind, STAT, DICE,
   uv_fs_req_cleanup(&fs);
 }
 
-TEST_EACH(cancel_synchronous, STAT, DICE,
+TEST_EACH(cancel_synchronous, STAT, REVERSE,
           "取消同步执行过的请求得到 UV_EBUSY，不管它的内存里原来是什么") {
   set_up(false);
   for (int i = 0; i < 2; i++) {
