@@ -22,16 +22,25 @@ int uv_is_closing(const uv_handle_t* handle) {
 }
 
 /**
- * 按初始化的次序，对每个还没关闭完毕的句柄调用 walk_cb，内部的 wq_async 除外。回调可以关闭任何句柄；回调里新建的句柄不在其列。
+ * 按初始化的次序，对每个还没关闭完毕的句柄调用 walk_cb，内部的 wq_async 除外。
+ * 回调可以关闭任何句柄，甚至运行循环来释放它；回调里新建的句柄不在其列。
  * @context 循环线程，不持锁。
  */
 void uv_walk(uv_loop_t* loop, uv_walk_cb walk_cb, void* arg) {
-  /* 句柄到关闭的第二步才离队，新句柄又总在队尾，所以记住现在的队尾就行。 */
-  const QUEUE* last = loop->handle_queue.prev;
+  /* 哪个句柄都可能在回调里消失，所以用两个没有类型的假句柄，标出走到了哪里、到哪里为止。 */
+  uv_handle_t cursor = {0}, end = {0};
 
-  for (QUEUE* node = &loop->handle_queue; node != last;) {
-    node = QUEUE_NEXT(node);
-    if (node != &loop->wq_async.handle_node)
-      walk_cb(QUEUE_DATA(node, uv_handle_t, handle_node), arg);
+  QUEUE_INSERT_HEAD(&loop->handle_queue, &cursor.handle_node);
+  QUEUE_INSERT_TAIL(&loop->handle_queue, &end.handle_node);
+  while (QUEUE_NEXT(&cursor.handle_node) != &end.handle_node) {
+    QUEUE* node = queue_pop(&cursor.handle_node);
+    QUEUE_INSERT_TAIL(&cursor.handle_node, node); /* 挪到 cursor 前面。 */
+
+    uv_handle_t* handle = QUEUE_DATA(node, uv_handle_t, handle_node);
+    if (handle->type != UV_UNKNOWN_HANDLE &&
+        node != &loop->wq_async.handle_node)
+      walk_cb(handle, arg);
   }
+  QUEUE_REMOVE(&cursor.handle_node);
+  QUEUE_REMOVE(&end.handle_node);
 }

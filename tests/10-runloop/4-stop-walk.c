@@ -108,3 +108,33 @@ TEST(walk_in_close, "关闭回调里的 uv_walk 看不到自己，看得到还�
   uv_close((uv_handle_t*)&b, walk_on_close);
   assert_story("a@0 c@0");
 }
+
+static void scribble(uv_handle_t* handle) {
+  memset(handle, 0xAB, sizeof(*handle));
+}
+
+static void close_and_run(uv_handle_t* handle, void* arg) {
+  visit(handle, arg);
+  uv_close(handle, scribble);
+  if (handle == (uv_handle_t*)&a)
+    uv_close((uv_handle_t*)&c, scribble);
+  assert_false(uv_run(&loop, UV_RUN_DEFAULT));
+}
+
+TEST(walk_and_free, "uv_walk 的回调可以运行循环，释放眼前的和还没轮到的句柄") {
+  set_up();
+  uv_walk(&loop, close_and_run, &loop);
+  assert_story("a@0 b@0");
+  assert_ok(uv_loop_close(&loop));
+}
+
+static void walk_again_at_b(uv_handle_t* handle, void* arg) {
+  if (handle == (uv_handle_t*)&b)
+    uv_walk(&loop, visit, arg);
+}
+
+TEST(walk_in_walk, "uv_walk 的回调里再 uv_walk，看到的仍是全部句柄") {
+  set_up();
+  uv_walk(&loop, walk_again_at_b, &loop);
+  assert_story("a@0 b@0 c@0");
+}
