@@ -1,6 +1,6 @@
 /* 测试程序的入口。
  *
- *   test              运行全部测试，每条一个进程，卡住的由看门狗结束
+ *   test              运行全部测试，每条一个进程；卡住的由看门狗结束，接连卡住就停下
  *   test --fail-fast  同上，但遇到第一个失败就停下
  *   test 名字 [n]     就在本进程里运行一条，没有看门狗，方便用 gdb
  *
@@ -15,6 +15,8 @@
 #include <runner.h>
 
 enum { DEFAULT_TIMEOUT = 10 };
+/* 接连这么多条卡住，就不再往下等，以 GAVE_UP 退出。tally.sh 也认这个退出码。 */
+enum { MAX_HANGS = 3, GAVE_UP = 3 };
 /* 子进程做完测试时的退出码。不用 0：被测的代码半路调用 exit(0)，不能算通过。 */
 enum { FINISHED = 42 };
 
@@ -25,6 +27,7 @@ static const char* program;
 static const struct test* current;
 static int current_n;
 static struct sigaction segv_action;
+static int hangs_in_a_row;
 
 void register_test(struct test* test) {
   *tests_end = test;
@@ -104,7 +107,7 @@ static void explain_failure(const struct test* test, int n, int status,
 }
 
 static bool keeps_promise(const struct test* test) {
-  bool kept = true;
+  bool kept = true, hung = false;
   for (int n = test->first; n <= test->last && kept; n++) {
     FILE* log = tmpfile();
     if (log == NULL) {
@@ -113,21 +116,27 @@ static bool keeps_promise(const struct test* test) {
     }
     int status = run_isolated(test, n, log);
     kept = WIFEXITED(status) && WEXITSTATUS(status) == FINISHED;
+    hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
     if (!kept)
       explain_failure(test, n, status, log);
     fclose(log);
   }
   if (kept)
     printf("  ✓ %s\n", test->promise);
+  hangs_in_a_row = hung ? hangs_in_a_row + 1 : 0;
   return kept;
 }
 
 static int run_all(bool fail_fast) {
-  int passed = 0, failed = 0;
+  int passed = 0, failed = 0, skipped = 0;
   const char* file = "";
 
   for (struct test* test = tests; test && !(fail_fast && failed);
        test = test->next) {
+    if (hangs_in_a_row == MAX_HANGS) {
+      skipped++;
+      continue;
+    }
     if (strcmp(file, test->file) != 0)
       printf("%s\n", file = test->file);
     if (keeps_promise(test))
@@ -135,8 +144,11 @@ static int run_all(bool fail_fast) {
     else
       failed++;
   }
+  if (skipped > 0)
+    printf("\n接连 %d 条测试卡住，多半是同一个原因；剩下的 %d 条没有运行。\n",
+           MAX_HANGS, skipped);
   printf("\n%d passed, %d failed\n", passed, failed);
-  return failed > 0;
+  return skipped > 0 ? GAVE_UP : failed > 0;
 }
 
 static int run_named(const char* name, const char* n) {

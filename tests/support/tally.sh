@@ -4,7 +4,7 @@
 
 passed=0 failed=0 status=0
 for program; do
-  report=$("$program") || status=1
+  report=$("$program") || status=$?
   summary=$(printf '%s\n' "$report" | tail -n 1)
   read -r p _ f _ <<END
 $summary
@@ -12,6 +12,7 @@ END
   [ "$f" = 0 ] || printf '%s\n' "$report" | sed '$d; /^  ✓/d; /^tests\//d; /^$/d'
   printf '%-36s 通过 %s 项，失败 %s 项\n' "$program" "$p" "$f"
   passed=$((passed + p)) failed=$((failed + f))
+  [ "$status" != 3 ] || { echo '后面的阶段也不再测试。' && break; }
 done
 echo "$passed passed, $failed failed"
 exit $status
