@@ -31,8 +31,8 @@ odd_names() {
 }
 
 unreadable() {
-  complains 'missing：no such file' 1 missing . 131073 >ours.txt &&
-    grep -q '\.：illegal operation on a directory' errors.txt &&
+  complains 'missing：No such file' 1 missing . 131073 >ours.txt &&
+    grep -q '\.：Is a directory' errors.txt &&
     cksum 1 131073 | cmp - ours.txt
 }
 

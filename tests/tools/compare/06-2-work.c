@@ -130,9 +130,18 @@ SAME(no_back_pressure, "线程都被占住，再提交十万个请求",
   say("%d 次回调", callbacks);
 }
 
-SAME(error_texts, "错误码的值、名字和说明",
-     "-125，ECANCELED，operation canceled") {
+SAME(error_names, "错误码的值和名字", "-125，ECANCELED") {
   say("%d", UV_ECANCELED);
   say("%s", uv_err_name(UV_ECANCELED));
-  say("%s", uv_strerror(UV_ECANCELED));
+}
+
+SAME(error_unknown, "同时用两个未知错误码的说明",
+     "Unknown system error -9998，Unknown system error -9999") {
+  const char* first = uv_strerror(-9998);
+  const char* second = uv_strerror(-9999);
+  say("%s，%s", first, second);
+}
+
+DIFFERENT(error_texts, "错误码的说明", "Is a directory", ".* directory") {
+  say("%s", uv_strerror(UV_EISDIR));
 }

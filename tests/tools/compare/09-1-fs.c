@@ -141,3 +141,27 @@ SAME(random_sync, "同步取随机数；flags 不是 0", "0 已填，EINVAL") {
   say_random(NULL, uv_random(NULL, NULL, bytes, 32, 0, NULL), bytes, 32);
   say("%s", code(uv_random(NULL, NULL, bytes, 32, 1, NULL)));
 }
+
+SAME(random_ignores_req, "同步取随机数时，请求正在途中", "0，0 已填") {
+  static char bytes[2][32];
+  uv_random_t request;
+
+  hold_workers(4);
+  must(uv_random(LOOP, &request, bytes[0], 32, 0, say_random));
+  say("%s", code(uv_random(LOOP, &request, bytes[1], 32, 0, NULL)));
+  release_workers();
+  run_loop();
+}
+
+SAME(fs_one_empty_buf, "读目录、写满了的设备，长度都是 0", "EISDIR，ENOSPC") {
+  uv_buf_t empty = uv_buf_init("", 0);
+  int directory = open(".", O_RDONLY), full = open("/dev/full", O_WRONLY);
+  say("%s", code(uv_fs_read(LOOP, &req, directory, &empty, 1, -1, NULL)));
+  say("%s", code(uv_fs_write(LOOP, &req, full, &empty, 1, -1, NULL)));
+}
+
+DIFFERENT(fs_many_empty_bufs, "写 1024 个空段，再写 abc", "3 字节", "0 字节") {
+  static uv_buf_t bufs[1025] = {[1024] = {"abc", 3}};
+  int file = open("a", O_WRONLY | O_CREAT, 0600);
+  say("%d 字节", uv_fs_write(LOOP, &req, file, bufs, 1025, 0, NULL));
+}

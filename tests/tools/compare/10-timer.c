@@ -151,3 +151,22 @@ DIFFERENT(once_with_signals, "UV_RUN_ONCE 等定时器时信号不断", "等到�
   must(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL));
   say(callbacks == 1 ? "等到了" : "提前返回");
 }
+
+static void scribble(uv_handle_t* handle) {
+  memset(handle, 0xAB, sizeof(uv_timer_t));
+}
+
+static void close_and_run(uv_handle_t* handle, void* visits) {
+  ++*(int*)visits;
+  uv_close(handle, scribble);
+  run_loop();
+}
+
+SAME(walk_and_free, "uv_walk 的回调关闭句柄并运行循环", "访问了 3 个") {
+  uv_timer_t three[3];
+  int visits = 0;
+  for (int i = 0; i < 3; i++)
+    must(uv_timer_init(LOOP, &three[i]));
+  uv_walk(LOOP, close_and_run, &visits);
+  say("访问了 %d 个", visits);
+}
