@@ -7,6 +7,7 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,18 +53,22 @@ def original(bug: Bug, name: str) -> Path:
     return overlay.files_of(bug.stage)[name]
 
 
-def patched_files(bug: Bug) -> dict[str, str]:
+def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
+    """打上补丁之后，被改动的各个文件。read 给出一个文件原来的内容。"""
     files: dict[str, str] = {}
-    for hunk in re.split(r"^--- ", bug.patch, flags=re.MULTILINE)[1:]:
+    for hunk in re.split(r"^--- ", patch, flags=re.MULTILINE)[1:]:
         name, *lines = hunk.rstrip("\n").split("\n")
         old, new = ("\n" + "".join(line[1:] + "\n" for line in lines if not line.startswith(sign))
                     for sign in "+-")
-        text = files.get(name) or original(bug, name).read_text(encoding="utf-8")
+        text = files.get(name) or read(name)
         if text.count(old) != 1:
-            raise DoesNotApply(f"{bug.name} 的补丁打不上：{original(bug, name)} 被改过了，"
-                               f"里面不再恰好有一处是这样的：{old.rstrip()}")
+            raise DoesNotApply(f"补丁打不上：{name} 被改过了，里面不再恰好有一处是这样的：{old.rstrip()}")
         files[name] = text.replace(old, new)
     return files
+
+
+def patched_files(bug: Bug) -> dict[str, str]:
+    return apply(bug.patch, lambda name: original(bug, name).read_text(encoding="utf-8"))
 
 
 def write_layer(bug: Bug) -> Path:

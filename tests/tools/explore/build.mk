@@ -4,7 +4,8 @@
 # 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。线程局部变量单独放在 locals 一节。
 
 WERROR := $(filter -Werror,$(CFLAGS))
-override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fno-pie -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
+override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fdebug-prefix-map="$$PWD"=. \
+  -fno-pie -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE \
   -fsanitize=thread -Wno-tsan -Wno-unknown-warning-option \
   -D__thread=_Thread_local -D_Thread_local='__attribute__((section("locals")))'
 override SANITIZE :=
@@ -17,13 +18,18 @@ endif
 
 # 这些名字与线程之间的先后无关，照常使用真正的那一个。
 HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdout stderr \
-  getenv sysconf __sysconf get_nprocs sched_getaffinity __sched_cpucount \
-  strerror strlen strcmp strncmp strchr memcmp abs .*strtou\?l atoi snprintf \
+  getenv sysconf __sysconf get_nprocs sched_getaffinity __sched_cpucount getrlimit.* getpagesize \
+  strerror.* str[n]*len str[n]*cmp str[r]*chr strc\?spn memcmp abs \
+  .*strtou\?ll\? atoi v\?sn\?printf \
   pthread_attr_.* pthread_condattr_.* pthread_equal sigemptyset sigfillset
 
 HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness)
 SCENARIOS ?= $(wildcard $(patsubst %,tests/tools/explore/scenarios/%.c,$(call stages-upto,$(STAGE))))
-SCENARIO_OBJECTS := $(call objects-of,$(SCENARIOS) $(call newest,submit.c,$(HARNESS_LAYERS)))
+# SCENARIO 是一个文件时，它是读者自己写的场景。
+OWN := $(filter %.c,$(SCENARIO))
+$(if $(OWN),$(if $(wildcard $(OWN)),,$(error 找不到场景文件 $(OWN)；路径从仓库的根目录算起)))
+SCENARIO_FILES := $(SCENARIOS) $(filter-out $(SCENARIOS),$(OWN))
+SCENARIO_OBJECTS := $(call objects-of,$(SCENARIO_FILES) $(call newest,submit.c,$(HARNESS_LAYERS)))
 # 核心与阶段无关，所有的探索器共用一份。
 CORE := build/explore/core.o
 
@@ -38,7 +44,12 @@ $(CORE): $(wildcard tests/tools/explore/core/*.[ch])
 	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie -Itests/tools/explore/core \
 	  -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
 
-$(OUT)/subject.o: $(call objects-of,$(SOURCES)) $(SCENARIO_OBJECTS) tests/tools/explore/build.mk
+$(OUT)/scenarios: export MANIFEST = $(SCENARIO_FILES)
+$(OUT)/scenarios: FORCE
+	$(refresh-manifest)
+
+$(OUT)/subject.o: $(SCENARIO_OBJECTS) $(call objects-of,$(SOURCES)) $(OUT)/scenarios \
+    tests/tools/explore/build.mk
 	$(LD) -r $(filter %.o,$^) -o $@
 	nm -u $@ | awk '{ print $$2 }' | grep -vx $(HARMLESS:%=-e '%') | sed 's/.*/& model_&/' > $(OUT)/renames
 	objcopy --redefine-syms=$(OUT)/renames --rename-section .data=subject \

@@ -95,7 +95,8 @@ static void search(int max_preemptions, long budget) {
         search_describe(choices);
       }
       if (outcome.failure != NULL)
-        failures += has_hung ? ENOUGH_FAILURES : 1;
+        failures +=
+            has_hung || outcome.steps >= MAX_STEPS ? ENOUGH_FAILURES : 1;
     } while (failures < ENOUGH_FAILURES && runs <= budget &&
              search_backtrack());
   }

@@ -87,8 +87,15 @@ void model_yield(void) {
   spin(YIELD_WEIGHT);
 }
 
-/** 数一次普通的读写，好发现不含任何同步操作的死循环。 */
-void model_count_access(void) {
-  if (++streak.accesses > ACCESS_LIMIT)
+/** 又做了相当于 amount 次读写的事。数着它们，好发现不含任何同步操作的死循环。 */
+void model_count_work(int amount) {
+  streak.accesses += amount;
+  if (streak.accesses > ACCESS_LIMIT)
     fail("spin", NULL, 0, "");
+}
+
+/** 一次普通的读写。 */
+void model_access(const void* address, size_t size, enum access how) {
+  model_count_work(1);
+  shadow_access(address, size, how);
 }

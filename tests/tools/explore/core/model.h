@@ -18,6 +18,11 @@
 /** 记下被测代码是从哪里调用这个替身的。 */
 #define ENTER() (self->frames[self->depth] = __builtin_return_address(0))
 
+/** name 的替身就是 other 的替身。 */
+#define ALIAS(name, other) \
+  extern __typeof__(model_##other) model_##name \
+      __attribute__((alias("model_" #other)))
+
 /** 不必等任何条件的一步。 */
 #define STEP(name, target) ((struct step){.op = (name), .object = (target)})
 
@@ -25,7 +30,8 @@ void model_reset(void);
 bool model_step(struct step step);
 void model_look(const char* op, const void* object);
 void model_yield(void);
-void model_count_access(void);
+void model_count_work(int amount);
+void model_access(const void* address, size_t size, enum access how);
 
 /** 把 timespec 换成纳秒。 */
 static inline uint64_t nanoseconds(const struct timespec* time) {

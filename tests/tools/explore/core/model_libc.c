@@ -1,9 +1,7 @@
 /**
  * @file
- * @brief 内存分配、整块读写、打印和 abort 的替身。
+ * @brief 内存分配、整块读写和 abort 的替身。
  */
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include <model.h>
@@ -37,59 +35,34 @@ void model_free(char* block) {
 /** 填充一段内存。 */
 void* model_memset(void* to, int byte, size_t size) {
   ENTER();
-  shadow_access(to, size, WRITE);
+  model_access(to, size, WRITE);
   return memset(to, byte, size);
 }
 
 /** 复制一段内存。 */
 void* model_memcpy(void* to, const void* from, size_t size) {
   ENTER();
-  shadow_access(from, size, READ);
-  shadow_access(to, size, WRITE);
+  model_access(from, size, READ);
+  model_access(to, size, WRITE);
   return memmove(to, from, size);
 }
 
-/** 被测代码打印的话不直接输出，而是成为故事里的一步。 */
-static int say(const char* format, va_list arguments) {
-  char text[256];
-  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)：clang-tidy 14 的误报。 */
-  int length = vsnprintf(text, sizeof(text), format, arguments);
-  trace_thread(self, "print", NULL, 0, text);
-  return length;
-}
-
-/** 打印到文件。 */
-int model_fprintf(FILE* file, const char* format, ...) {
-  va_list arguments;
-  ENTER();
-  (void)file;
-  va_start(arguments, format);
-  int length = say(format, arguments);
-  va_end(arguments);
-  return length;
-}
-
-/** 打印到标准输出。 */
-int model_printf(const char* format, ...) {
-  va_list arguments;
-  ENTER();
-  va_start(arguments, format);
-  int length = say(format, arguments);
-  va_end(arguments);
-  return length;
-}
-
-/** 打印一行。 */
-int model_puts(const char* text) {
-  ENTER();
-  trace_thread(self, "print", NULL, 0, text);
-  return 0;
-}
+ALIAS(memmove, memcpy);
+/* 给结构体赋值时，较新的 clang 调用的是这三个。 */
+ALIAS(__tsan_memset, memset);
+ALIAS(__tsan_memcpy, memcpy);
+ALIAS(__tsan_memmove, memcpy);
 
 /** 终止进程。 */
 void model_abort(void) {
   ENTER();
   fail("crash", NULL, 0, "调用了 abort");
+}
+
+/** 被测代码是一个库，不该结束进程。 */
+void model_exit(void) {
+  ENTER();
+  fail("crash", NULL, 0, "调用了 exit");
 }
 
 /** assert 不成立。 */
@@ -101,5 +74,5 @@ void model___assert_fail(const char* expression) {
 /** 没有替身的函数都落到这里。caller 是调用它的位置。 */
 void model_missing(const char* name, const void* caller) {
   self->frames[self->depth] = caller;
-  fail("unsupported", NULL, 0, name);
+  fail("unknown", NULL, 0, name);
 }

@@ -45,6 +45,7 @@ static int destroy(const void* object) {
 static void hold(const char* op, const void* mutex, long detail) {
   struct cell* cell = use(op, mutex, detail);
   cell->value = self->id + 1;
+  self->locks_held++;
   shadow_acquire(cell);
 }
 
@@ -54,6 +55,7 @@ static void drop(const char* op, const void* mutex, long detail) {
     fail("misuse", mutex, 0, "要放开 %s，可是并没有拿着它");
   struct cell* cell = use(op, mutex, detail);
   cell->value = 0;
+  self->locks_held--;
   shadow_release(cell);
 }
 

@@ -4,6 +4,8 @@
  */
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
 
 #include <model.h>
 
@@ -34,9 +36,39 @@ int model_pthread_join(pthread_t id, void** result) {
   return 0;
 }
 
+/** 不再等这个线程。模拟的线程没有要回收的东西。 */
+int model_pthread_detach(pthread_t id) {
+  (void)id;
+  return 0;
+}
+
+/** 给别的线程起名，不影响任何事。 */
+int model_pthread_setname_np(pthread_t id, const char* name) {
+  (void)id, (void)name;
+  return 0;
+}
+
 /** 当前线程的编号。 */
 pthread_t model_pthread_self(void) {
   return (pthread_t)self->id;
+}
+
+/** 进程号。不用真的那个，故事才每次都一样。 */
+pid_t model_getpid(void) {
+  return 1000;
+}
+
+/** 线程号。主线程的就是进程号。 */
+pid_t model_gettid(void) {
+  return model_getpid() + self->id;
+}
+
+/** 系统调用里，只认得取线程号的老写法。 */
+long model_syscall(long number, ...) {
+  ENTER();
+  if (number != SYS_gettid)
+    fail("unknown", NULL, 0, "syscall");
+  return model_gettid();
 }
 
 /** 给线程起名。起过名的线程数记在 thread_count 的影子里。 */
@@ -73,13 +105,54 @@ int model_clock_gettime(clockid_t clock, struct timespec* time) {
   return 0;
 }
 
-/** 睡一段时间。 */
-int model_nanosleep(const struct timespec* duration, struct timespec* left) {
+/** 读时钟，精确到微秒。 */
+int model_gettimeofday(struct timeval* time, void* zone) {
+  struct timespec exact;
+  (void)zone;
+  model_clock_gettime(CLOCK_REALTIME, &exact);
+  *time = (struct timeval){exact.tv_sec, exact.tv_nsec / 1000};
+  return 0;
+}
+
+/** 读时钟，精确到秒。 */
+time_t model_time(time_t* copy) {
+  struct timespec exact;
+  model_clock_gettime(CLOCK_REALTIME, &exact);
+  if (copy != NULL)
+    *copy = exact.tv_sec;
+  return exact.tv_sec;
+}
+
+/** 用掉的 CPU 时间，单位是微秒。 */
+clock_t model_clock(void) {
+  struct timespec exact;
+  model_clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &exact);
+  return (clock_t)(nanoseconds(&exact) / 1000);
+}
+
+/** 睡这么多纳秒。 */
+static int nap(uint64_t duration) {
   static const long never = 0;
-  ENTER();
-  (void)left;
-  model_step((struct step){"nap", self, &never,
-                           .deadline = now + nanoseconds(duration)});
+  model_step((struct step){"nap", self, &never, .deadline = now + duration});
   trace("nap", NULL, 0);
   return 0;
+}
+
+/** 睡一段时间。 */
+int model_nanosleep(const struct timespec* duration, struct timespec* left) {
+  ENTER();
+  (void)left;
+  return nap(nanoseconds(duration));
+}
+
+/** 睡几微秒。 */
+int model_usleep(unsigned microseconds) {
+  ENTER();
+  return nap(microseconds * UINT64_C(1000));
+}
+
+/** 睡几秒。 */
+int model_sleep(unsigned seconds) {
+  ENTER();
+  return nap(seconds * UINT64_C(1000000000));
 }

@@ -30,8 +30,7 @@ void model___tsan_func_exit(void) {
 #define PLAIN(name, parameters, size, how) \
   void model___tsan_##name parameters { \
     ENTER(); \
-    model_count_access(); \
-    shadow_access(address, size, how); \
+    model_access(address, size, how); \
   }
 
 /** 定义某个大小的所有普通读写。 */

@@ -204,6 +204,8 @@ static void live(void) {
   self->argument = self->entry(self->argument);
   self->finished = true;
   trace("exit", NULL, 0);
+  if (self->locks_held > 0 && self->id != 0)
+    fail("abandoned", NULL, 0, "");
   scheduler_await((struct step){.op = "exit"});
 }
 

@@ -35,6 +35,7 @@ struct thread {
   void* (*entry)(void*); /**< 入口 */
   void* argument;        /**< 入口的参数，结束后是它的返回值 */
   struct step next;      /**< 下一步 */
+  int locks_held;        /**< 拿着几把锁 */
   long finished;         /**< 已经结束 */
   long signalled;        /**< 条件变量已经唤醒了它 */
   long nudged; /**< 它让出 CPU 之后，别的线程改动过东西 */

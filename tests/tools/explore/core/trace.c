@@ -69,6 +69,6 @@ void trace_thread(const struct thread* thread, const char* op,
     printf("%ld ", (long)thread->frames[i]);
   putchar('\t');
   for (; *text != '\0'; text++)
-    putchar(*text == '\n' ? ' ' : *text);
+    putchar((unsigned char)*text < ' ' ? ' ' : *text);
   putchar('\n');
 }

@@ -5,7 +5,7 @@ from ctypes import c_int, sizeof
 
 from .explorer import Event
 from .names import Names
-from .snapshot import Machine, Snapshot
+from .snapshot import BROKEN, Machine, Snapshot
 
 # 已经做了的事。{0} 是对象，{1} 是数值。
 DONE = {
@@ -81,6 +81,8 @@ def value_of(event: Event, machine: Machine) -> str:
     variable = machine.names.variable(event.target)
     value = machine.read(event.target, min(event.value, 8))
     is_pointer = variable.kind == "pointer" if variable else event.value == 8 and value >> 16
+    if is_pointer and value == event.target:
+        return "节点自己"
     if is_pointer:
         return machine.names.pointee(value)
     return str(c_int(value).value if event.value == sizeof(c_int) else value)
@@ -103,7 +105,13 @@ def queue_change(before: Snapshot, after: Snapshot) -> str:
         old = before.queues[name]
         added = [node for node in new if node not in old]
         removed = [node for node in old if node not in new]
-        if len(added) == 1 and not removed:
+        if BROKEN in added and len(added) == 2:
+            parts.append(f"把 {added[0]} 排进 {name}，指针才改了一半")
+        elif BROKEN in added:
+            parts.append(f"改写 {name} 的指针之后，从表头出发绕不回来了 → {listing(new)}")
+        elif BROKEN in removed:
+            parts.append(f"改完剩下的指针，{name} 又是一个环了 → {listing(new)}")
+        elif len(added) == 1 and not removed:
             parts.append(f"把 {added[0]} 排进 {name} → {listing(new)}")
         elif removed and not added:
             parts.append(f"从 {name} 取出 {'、'.join(removed)} → {listing(new)}")
@@ -132,7 +140,7 @@ def action(event: Event, names: Names) -> str:
     if event.op == "exit":
         return "线程结束" if event.thread else ""
     if event.op == "print":
-        return "打印：" + event.text.strip()
+        return "打印：" + event.text.strip() if event.text.strip() else ""
     if event.op == "blocked":
         return "" if event.text == "wake" else waiting(event, names) + "……"
     if event.op == "preempted":

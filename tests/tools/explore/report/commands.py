@@ -10,11 +10,15 @@ import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unicodedata import normalize
 
 from . import explorer, step, story
 from .explorer import Result, Scenario, Schedule
 from .recording import Recording
+
+# 退出码。探索器自己没能运行时是 1。
+FOUND_BUG, NO_VERDICT = 2, 3
 
 
 def setting(name: str) -> str:
@@ -39,8 +43,11 @@ def search(scenario: Scenario) -> Result:
 
 def chosen_scenarios(program: str) -> list[Scenario]:
     everything = explorer.scenarios(program)
-    name = setting("SCENARIO").replace("-", "_")
-    chosen = [scenario for scenario in everything if name in ("", scenario.name)]
+    name = setting("SCENARIO")
+    chosen = [scenario for scenario in everything if name.replace("-", "_") in ("", scenario.name)
+              or Path(name) == Path(scenario.file)]
+    if not chosen and name.endswith(".c"):
+        raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；写法见 doc/explorer.md。")
     if not chosen:
         raise SystemExit("\n".join([f"这个阶段没有名叫“{name}”的场景。可选的有：",
                                     *(f"  {s.name:<18}{s.summary}" for s in everything)]))
@@ -53,9 +60,10 @@ def record(schedule: Schedule) -> Recording:
 
 def describe_failure(result: Result) -> str:
     if result.verdict == "budget":
-        return (f"✗ 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
+        return (f"? 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
                 f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。")
-    return story.tell(record(result.schedule), wants_full_story())
+    recording = record(result.schedule)
+    return story.tell(recording, wants_full_story()) if result.is_bug else story.excuse(recording)
 
 
 def search_stage(stage: str, program: str) -> list[Result]:
@@ -66,7 +74,7 @@ def search_stage(stage: str, program: str) -> list[Result]:
     for result in pool.map(search, chosen_scenarios(program)):
         results.append(result)
         scenario = result.schedule.scenario
-        mark = "✓" if result.verdict == "ok" else "✗"
+        mark = "✓" if result.verdict == "ok" else "✗" if result.is_bug else "?"
         print(f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
               f"  抢占 ≤ {result.preemptions}  {scenario.summary}", flush=True)
         if result.verdict != "ok":
@@ -87,7 +95,7 @@ def search_stages(programs: list[list[str]]) -> int:
         print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。"
               "抢占更多的交错和别的场景不在其中。")
     print(f"\n{len(results) - failed} passed, {failed} failed")
-    return failed
+    return (FOUND_BUG if results[-1].is_bug else NO_VERDICT) if failed else 0
 
 
 def one_scenario(program: str) -> tuple[Schedule, str | None]:
@@ -95,7 +103,7 @@ def one_scenario(program: str) -> tuple[Schedule, str | None]:
     chosen = chosen_scenarios(program)
     newest = next(s for s in chosen if s.file == chosen[-1].file)
     result = search(newest)
-    if result.verdict in ("ok", "budget"):
+    if not result.is_bug:
         return Schedule(newest), None
     return Schedule(newest, "", result.schedule.racy), result.schedule.choices
 

@@ -30,6 +30,15 @@ class Result:
     preemptions: int
     schedule: Schedule
 
+    @property
+    def is_inconclusive(self) -> bool:
+        """预算用完了，调用了没有替身的函数，或者超出了模型的范围。这不是代码的错。"""
+        return self.verdict in ("budget", "unknown", "unsupported")
+
+    @property
+    def is_bug(self) -> bool:
+        return self.verdict != "ok" and not self.is_inconclusive
+
 
 @dataclass
 class Event:
@@ -89,5 +98,5 @@ def search(scenario: Scenario, bound: int, budget: int) -> Result:
         racy = (*result.schedule.racy, replay(result.schedule)[-1].target)
         result = search_once(scenario, bound, CONSEQUENCE_BUDGET, racy)
         runs += result.runs
-    has_consequence = result.verdict not in ("ok", "budget", "race", "unsupported")
+    has_consequence = result.is_bug and result.verdict != "race"
     return replace(result, runs=runs) if has_consequence else first

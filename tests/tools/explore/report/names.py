@@ -4,36 +4,37 @@ import os
 import re
 from itertools import pairwise, takewhile
 
-from .explorer import Event
-from .symbols import Place, Symbols, Variable
+from .explorer import Event, Scenario
+from .symbols import Place, Variable, symbols_of
 
 # 这些文件只是薄薄的包装，位置要记在它们的调用者头上。
 PLUMBING = {"queue.h", "sync.c", "thread.c", "fatal.h", "submit.c"}
+STARTS_WORKERS = {"uv__threadpool_start", "uv__post"}
 NICKNAMES = {"run_slow_work_message": "标记", "exit_message": "退出消息",
              "uv__inbox_bottom": "INBOX_EMPTY"}
 
 
-def is_scenario(place: Place) -> bool:
-    return place.file.startswith("tests/tools/explore/")
-
-
 class Names:
-    def __init__(self, symbols: Symbols, events: list[Event]) -> None:
-        symbols.load_places(frame for event in events for frame in event.frames)
-        self.symbols = symbols
+    def __init__(self, scenario: Scenario, events: list[Event]) -> None:
+        self.symbols = symbols_of(scenario.program)
+        self.symbols.load_places(frame for event in events for frame in event.frames)
+        self.scenario_files = ("tests/tools/", os.path.relpath(scenario.file))
         self.threads = self.name_threads(events)
         self.thread_at = {e.target: self.threads[e.value] for e in events if e.op == "create"}
         self.labels = {e.target: e.text for e in events if e.op == "label"}
         self.intents = {e.target: e.text for e in events if e.op == "intent"}
         self.first_use = {e.target: e for e in reversed(events) if e.op not in ("read", "write")}
 
+    def is_scenario(self, place: Place) -> bool:
+        return place.file.startswith(self.scenario_files)
+
     def name_threads(self, events: list[Event]) -> list[str]:
-        has_loop = any(place.function == "uv_loop_init" and is_scenario(caller)
+        has_loop = any(place.function == "uv_loop_init" and self.is_scenario(caller)
                        for event in events for place, caller in pairwise(self.stack(event)))
         names = ["循环线程" if has_loop else "主线程"]
         workers, others = iter("1234567"), iter("甲乙丙丁戊己庚")
         for event in (e for e in events if e.op == "create"):
-            is_worker = any(place.function == "uv__threadpool_start" for place in self.stack(event))
+            is_worker = any(place.function in STARTS_WORKERS for place in self.stack(event))
             names.append(f"工作线程 {next(workers)}" if is_worker else f"线程{next(others)}")
         return names
 
@@ -44,7 +45,7 @@ class Names:
         """事情发生在哪一行。在场景的小工具里发生的，算在用到它的那一行头上。"""
         stack = [place for place in self.stack(event)
                  if place.line and os.path.basename(place.file) not in PLUMBING]
-        return [*stack[:1], *takewhile(is_scenario, stack)][-1] if stack else Place("", 0, "")
+        return [*stack[:1], *takewhile(self.is_scenario, stack)][-1] if stack else Place("", 0, "")
 
     def variable(self, address: int) -> Variable | None:
         return next(reversed(self.symbols.containing(address)), None)

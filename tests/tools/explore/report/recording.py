@@ -5,9 +5,9 @@ from itertools import groupby
 
 from . import captions
 from .explorer import Event, Schedule
-from .names import Names, is_scenario
+from .names import Names
 from .snapshot import Machine, Snapshot
-from .symbols import Place, symbols_of
+from .symbols import Place
 
 PLAIN = ("read", "write")
 ATOMIC = ("load", "store", "update")
@@ -33,7 +33,7 @@ class Recording:
         """整理 events 的前 until 件事；后面的只用来起名字。"""
         self.schedule = schedule
         self.events = events[:until]
-        self.names = Names(symbols_of(schedule.scenario.program), events)
+        self.names = Names(schedule.scenario, events)
         self.machine = Machine(self.names, events)
         self.failure = next((e.text for e in self.events if e.op == "fail"), None)
         self.suspects = self.find_suspects()
@@ -123,7 +123,8 @@ class Recording:
             latest = {e.target: a for e, a, yes in zip(events, accesses, chosen) if yes}
             return "，".join(latest.values())
 
-        change = captions.queue_change(before, self.state)
+        change = self.describe_second_insert(events, before) or captions.queue_change(
+            before, self.state)
         if suspect := among([self.is_suspect(event) for event in events]):
             return suspect, False
         if change or (change := self.describe_queue_use(events, before)):
@@ -148,9 +149,20 @@ class Recording:
     def is_routine_race(self, events: list[Event]) -> bool:
         """有竞争的变量也有许多平淡的访问：拿着锁读它，场景给它赋初值，或者只是取出函数指针。"""
         if any(event.op == "write" for event in events):
-            return is_scenario(self.names.place(events[0]))
+            return self.names.is_scenario(self.names.place(events[0]))
         is_call = self.machine.read(events[-1].target) in self.names.symbols.functions
         return is_call or events[0].thread in self.state.locks.values()
+
+    def describe_second_insert(self, events: list[Event], before: Snapshot) -> str:
+        """插入一个已经在排队的节点。被插入的，是两个指针都被改写的那个。"""
+        written = {event.target for event in events if event.op == "write"}
+        nodes = [self.names.pointee(at) for at in written if at + 8 in written]
+        for name, queued in before.queues.items():
+            for node in set(nodes) & set(queued):
+                if "QUEUE_INSERT" in self.names.place(events[0]).source():
+                    return (f"{node} 还在 {name} 里，却又被插入一次"
+                            f" → {captions.listing(self.state.queues[name])}")
+        return ""
 
     def describe_queue_use(self, events: list[Event], before: Snapshot) -> str:
         """用了队列却没有改变它：看到它是空的，或者从空队列里取东西。"""

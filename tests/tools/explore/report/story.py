@@ -8,7 +8,7 @@ from dataclasses import replace
 from . import captions
 from .explorer import Event
 from .recording import Recording, Step
-from .snapshot import Snapshot
+from .snapshot import TAKES_LOCK, Snapshot
 
 MAX_ROWS = 32
 TEXT_WIDTH = 88
@@ -106,6 +106,15 @@ def describe_suspect(event: Event, recording: Recording, steps: list[Step]) -> s
             + (f"，{locks}" if recording.failure == "race" else ""))
 
 
+def describe_abandoned(thread: int, recording: Recording, steps: list[Step]) -> list[str]:
+    names = recording.names
+    lock = next(lock for lock, holder in recording.machine.holders.items() if holder == thread)
+    number, step = max((i, step) for i, step in enumerate(steps, 1)
+                       if step.op in TAKES_LOCK and step.events[0].target == lock)
+    return [f"锁没有放开：{names.threads[thread]}结束时还拿着 {names.field(lock)}，"
+            "别的线程再也拿不到它。", f"  锁是第 {number} 步拿到的（{step.place}）。"]
+
+
 def ending(recording: Recording, steps: list[Step]) -> list[str]:
     """哪里出了错。"""
     names, cause = recording.names, recording.events[-1]
@@ -127,21 +136,33 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
         case "misuse":
             return [f"用法错误：{who}在 {where} {cause.text.replace('%s', names.field(cause.target))}。"]
         case "spin":
-            return [f"空转：{who}在 {where.function} 里一圈圈地转，永远停不下来。"]
+            return [f"死循环：{who}在 {where.function} 里一圈圈地转，永远停不下来（{where}）。"]
+        case "abandoned":
+            return describe_abandoned(cause.thread, recording, steps)
         case "endless":
-            return [f"停不下来：走了 {cause.value} 步还没有结束。可能是活锁，也可能是场景太大。"]
-    return [f"没有结论：{who}在 {where} 用到了{cause.text}，探索器模拟不了。",
-            "  怎样让它认识新的函数，见 doc/explorer.md。"]
+            return [f"停不下来：走了 {cause.value} 步，{who}还在 {where.function} 一带兜圈子（{where}）。"]
+    raise ValueError(f"不认识的结局：{recording.failure}")
+
+
+def excuse(recording: Recording) -> str:
+    """探索器为什么走不下去。"""
+    cause = recording.events[-1]
+    where = recording.names.place(cause)
+    deed, cure = ("调用了", "去掉这个调用") if recording.failure == "unknown" else ("用到了", "换一种写法")
+    return wrap(captions.spaced(f"? 没有结论：{where} {deed}{cause.text}，探索器模拟不了。"
+                                f"这不说明代码有错；请{cure}再试。"), "  ")
 
 
 def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
+    if recording.failure in ("unknown", "unsupported"):
+        return [excuse(recording)]
     lines = ending(recording, steps)
     lines[0] = "✗ " + lines[0]
     threads = recording.names.threads
     if unborn := [threads[e.thread] for e in recording.positions()
                   if e.text == "start" and e.thread != recording.events[-1].thread]:
         lines.append(f"  {'、'.join(unborn)}还没有开始运行。")
-    locks_are_told = recording.failure in ("deadlock", "race")
+    locks_are_told = recording.failure in ("deadlock", "race", "abandoned")
     state = replace(recording.state, locks={}) if locks_are_told else recording.state
     if description := describe_state(state, threads):
         lines.append(f"  此时 {description}。")

@@ -31,6 +31,7 @@ class Place:
     def __str__(self) -> str:
         return f"{os.path.basename(self.file)}:{self.line}" if self.line else ""
 
+    @cache
     def source(self) -> str:
         if not self.line:
             return ""
@@ -79,6 +80,7 @@ class Symbols:
         self.program = program
         self.entries = read_entries(program)
         self.places: dict[int, Place] = {}
+        self.nests: dict[int, list[Variable]] = {}
         self.functions = {entry.number("low_pc"): entry.name() for entry in self.entries.values()
                           if entry.tag == "subprogram" and "low_pc" in entry.attributes}
         self.variables = [variable for entry in self.entries.values()
@@ -126,7 +128,9 @@ class Symbols:
 
     def containing(self, address: int) -> list[Variable]:
         """包含这个地址的变量和字段，从外到里。"""
-        return [v for v in self.variables if v.address <= address < v.address + v.size]
+        if address not in self.nests:
+            self.nests[address] = [v for v in self.variables if 0 <= address - v.address < v.size]
+        return self.nests[address]
 
     def load_places(self, return_addresses: Iterable[int]) -> None:
         wanted = sorted(set(return_addresses) - self.places.keys())

@@ -1,14 +1,19 @@
 /* 探索器自己的试题：每个场景的说明以正确的结论开头。对的写法和错的写法成对出现。 */
+#include <assert.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <../scenarios/scenario.h>
+#include <queue.h>
 
 static atomic_int flag, count;
 static int data;
@@ -221,8 +226,59 @@ SCENARIO(raw_semaphore, 0, "misuse：信号量没有初始化") {
   sem_post(&sem);
 }
 
-SCENARIO(unknown_call, 0, "unsupported：没有替身的函数") {
-  data = getpid();
+static void lock_and_leave(void* unused) {
+  (void)unused;
+  pthread_mutex_lock(&mutex);
+}
+
+SCENARIO(abandoned, 0, "abandoned：线程结束时还拿着锁") {
+  join(spawn(lock_and_leave, NULL));
+}
+
+SCENARIO(inserted_twice, 0, "assert：同一个节点插入两次") {
+  static QUEUE wq, node;
+  QUEUE_INIT(&wq);
+  QUEUE_INSERT_TAIL(&wq, &node);
+  QUEUE_INSERT_TAIL(&wq, &node);
+  queue_pop(&wq);
+  explore_check(QUEUE_EMPTY(&wq), "取走之后队列是空的", NULL);
+}
+
+SCENARIO(print_forever, 0, "spin：只打印的死循环") {
+  for (;;)
+    printf("here\n");
+}
+
+static void chatter(void* unused) {
+  struct timeval when;
+  assert(unused == NULL && gettid() == syscall(SYS_gettid));
+  setvbuf(stdout, NULL, _IONBF, 0);
+  gettimeofday(&when, NULL);
+  printf("%d %lu %ld\n", getpid(), pthread_self(), time(NULL) + clock());
+  fprintf(stderr, "%ld\n", microseconds());
+  puts("puts");
+  fputs("fputs", stderr);
+  putchar('.');
+  perror("perror");
+  fflush(stdout);
+  usleep(10);
+  sleep(1);
+}
+
+SCENARIO(debugging, 0, "ok：调试时随手加的调用都能用") {
+  run_twice(chatter);
+}
+
+SCENARIO(whole_struct, 0, "ok：整个结构体的清零和赋值") {
+  static struct { long words[40]; } from, to;
+  from.words[39] = 1;
+  to = from;
+  from = (__typeof__(from)){{0}};
+  explore_check(to.words[39] == 1 && from.words[39] == 0, "值都对", NULL);
+}
+
+SCENARIO(unknown_call, 0, "unknown：没有替身的函数") {
+  data = getppid();
 }
 
 SCENARIO(thread_local, 0, "unsupported：线程局部变量") {

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from tests.tools.explore.report import commands, explorer
 
@@ -18,23 +19,38 @@ def make(arguments: str, typed: str = "") -> tuple[bool, str]:
     return done.returncode == 0, done.stdout
 
 
+# 这些场景的故事里应当有的话。
+TOLD = {"negative": "从 -1 改成 -2",
+        "abandoned": "线程甲结束时还拿着 mutex",
+        "inserted_twice": "node 还在 wq 里，却又被插入一次",
+        "print_forever": "死循环：主线程在 scenario_print_forever 里",
+        "unknown_call": "调用了 getppid"}
+
+
 def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
     for scenario in explorer.scenarios(program):
         result = commands.search(scenario)
-        is_told = result.verdict == "ok" or "✗" in commands.describe_failure(result)
+        story = "" if result.verdict == "ok" else commands.describe_failure(result)
+        is_told = ("✗" in story) == result.is_bug and TOLD.get(scenario.name, "") in story
         yield is_told and scenario.summary.startswith(result.verdict + "："), scenario.summary
 
 
-def check_story(program: str) -> Iterator[tuple[bool, str]]:
-    [scenario] = [each for each in explorer.scenarios(program) if each.name == "negative"]
-    story = commands.describe_failure(commands.search(scenario))
-    yield "从 -1 改成 -2" in story, "讲经过时，负数就写成负数"
+def check_own_scenario() -> Iterator[tuple[bool, str]]:
+    """doc/explorer.md 里的例子，照着那里说的办法运行。"""
+    [example] = re.findall(r"```c\n(.*?)```", Path("doc/explorer.md").read_text("utf-8"), re.DOTALL)
+    path = Path("build/explore/selftest/my-own.c")
+    path.write_text(example, "utf-8")
+    yield "1 passed" in make(f"stage-4 explore SCENARIO={path}")[1], "读者自己的场景能运行"
+    output = make(f"stage-4 explore SCENARIO={path} BUG=signal-if-empty")[1]
+    yield "卡死了" in output and "my-own.c:" in output, "读者自己的场景能抓住错误"
+    yield "chain" not in make("stage-4 explore SCENARIO=nothing")[1], "不点名时，它就不在场景之列"
 
 
 def check_refusals() -> Iterator[tuple[bool, str]]:
     for arguments, words in [("stage-3 explore BUDGET=100", "没有结论"),
                              ("stage-3 explore PREEMPTIONS=many", "PREEMPTIONS 应当是"),
                              ("stage-3 explore SCENARIO=nothing", "two_tasks"),
+                             ("stage-3 explore SCENARIO=work/nothing.c", "找不到场景文件"),
                              ("stage-3 break BUG=nothing", "while-to-if"),
                              ("stage-3 break BUG=no-cap", "stage-5"),
                              ("stage-1 step", "还没有线程")]:
@@ -52,7 +68,7 @@ def check_step() -> Iterator[tuple[bool, str]]:
 
 def main(program: str) -> int:
     results = []
-    for checks in check_litmus(program), check_story(program), check_refusals(), check_step():
+    for checks in check_litmus(program), check_own_scenario(), check_refusals(), check_step():
         for passed, promise in checks:
             print(f"  {'✓' if passed else '✗'} {promise}", flush=True)
             results.append(passed)
