@@ -9,11 +9,16 @@ define before.11-fast
 endef
 
 # 第 8 阶段的演示在 fork 之后创建线程，TSan 默认不许这样做。
-define run-demo
+define run-plain-demo
 @$(call need,gcc libc6-dev)
 $(before.$1)
 +@$(call build,stages/build.mk,$1) demo
 @TSAN_OPTIONS="die_after_fork=0 $$TSAN_OPTIONS" $(call out-of,$1)/demo $(ARGS)
+endef
+
+# 一个阶段也可以在它的 verbs.mk 里定义自己的运行方法。
+define run-demo
+$(or $(demo.$1),$(run-plain-demo))
 
 endef
 
@@ -57,8 +62,11 @@ export:
 # 路径里带着阶段名的文件用那个阶段的头文件，其余的用最后一个阶段的。
 stage-of = $(firstword $(foreach s,$(STAGES),$(if $(findstring /$s,$1),$s)) $(lastword $(STAGES)))
 include-dirs = $(call layers-of,$1,stages) $(call layers-of,$1,tests/harness) tests/support
+# 这些文件里的 <uv.h> 是系统里 libuv 的。
+ON_LIBUV := stages/13-node/trace/% stages/13-node/plug/libuv.c tests/13-node/programs/%
+dirs-for = $(if $(filter $(ON_LIBUV),$1),stages/13-node,$(call include-dirs,$(call stage-of,$1)))
 compile-command = {"directory": "$(subst ",\",$(subst \,\\,$(CURDIR)))", "file": "$1", "command": \
-  "cc $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(call include-dirs,$(call stage-of,$1)) $(dir $1)) -c $1"}
+  "cc $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(call dirs-for,$1) $(dir $1)) -c $1"}
 
 ## clangd: 生成 build/compile_commands.json，让编辑器能跳转
 clangd: export COMMANDS = $(foreach file,$(shell find stages tests -name '*.c'),$(call compile-command,$(file)))

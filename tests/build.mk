@@ -20,3 +20,6 @@ $(TEST_OBJECTS): $(filter %.h,$(HARNESS)) $(wildcard tests/[0-9]*/*.h)
 
 $(OUT)/test: $(TEST_OBJECTS) $(OUT)/libuvpool.a
 	$(COMPILE) $^ $(SPIED:%=-Wl,--wrap=%) $(LDFLAGS) -lcmocka -o $@
+
+# 有的测试还要用到别的程序。
+include $(wildcard $(patsubst %,tests/%/build.mk,$(call stages-upto,$(STAGE))))

@@ -1,0 +1,52 @@
+# 构建 uvpool 命令。$(OUT) 下的 bin/ 和 lib/ 就是安装之后的样子。
+# 换进去的线程池是第 5 阶段的；LAYER 可以再叠一层，也可以盖住 trace/ 里的文件。
+
+override STAGE := 05-slow-io
+override SANITIZE :=
+OUT ?= build/uvpool
+include stages/build.mk
+
+HERE := stages/13-node
+LIB := $(OUT)/lib/uvpool
+EXTRA_FLAGS := -fPIC -I$(HERE)
+
+# 这些文件里的 <uv.h> 是系统里 libuv 的。不写 rpath 的话，载入的不一定是 pkg-config 选中的那个。
+LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -I$(HERE) $(CPPFLAGS) $(CFLAGS) \
+  $(shell pkg-config --cflags libuv)
+LIBUV_LINK := $(shell pkg-config --libs libuv) \
+  -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
+TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
+  $(call newest,trace/$(name),$(LAYER) $(HERE)))
+COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.*))
+
+.PHONY: command
+command: $(OUT)/bin/uvpool $(COMMAND) $(LIB)/uvpool-plug.so
+
+$(OUT)/bin/uvpool: $(HERE)/command/uvpool
+	install -D $< $@
+
+$(LIB)/command/%: $(HERE)/command/%
+	install -D -m 644 $< $@
+
+# 先写到别处再改名：也许有程序正用着旧的那一份。
+define link-preload
+mkdir -p $(@D)
+$(LIBUV_COMPILE) -shared -fPIC $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o $@.new
+mv $@.new $@
+endef
+
+$(LIB)/uvpool-trace.so: $(TRACER) $(OUT)/libuv-manifest
+	$(link-preload)
+
+$(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld trace/ring.h) \
+  $(call objects-of,$(HERE)/plug/ticket.c) $(OUT)/libuvpool.a $(OUT)/libuv-manifest
+	$(link-preload)
+
+# 链接真正的 libuv 的程序：演示，和测试里被跟踪的程序。
+$(OUT)/programs/%: %.c $(OUT)/libuv-manifest
+	mkdir -p $(@D)
+	$(LIBUV_COMPILE) -rdynamic $< $(LIBUV_LINK) $(LDFLAGS) -o $@
+
+$(OUT)/libuv-manifest: export MANIFEST := $(LIBUV_COMPILE) $(LIBUV_LINK) $(LDFLAGS) $(TRACER)
+$(OUT)/libuv-manifest: FORCE
+	$(refresh-manifest)
