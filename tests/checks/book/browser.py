@@ -1,20 +1,13 @@
-"""在无头 Chromium 里像读者那样用这本书。任何一条控制台错误都算失败。"""
-import os
+"""像读者那样用这本书：翻页、跟着链接走、复制，在宽屏和手机上看。"""
 import re
-import unittest
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.remote.webelement import WebElement
 from selenium.webdriver.support.wait import WebDriverWait
 
-BOOK = Path("build/doc/html").resolve()
-browser: Any = None  # selenium 的类型标注不全。
+from .driver import BOOK, BookTest, browser, every, location, one, screen, visit
 
 # 返回页面上的毛病。放不下的东西可以在自己的框里滚动，但不能撑宽页面，也不能盖住别的。
 INSPECT = """
@@ -39,61 +32,6 @@ return [
   root.lang !== "zh-CN" && "没有标明语言",
 ].filter(Boolean);
 """
-
-# 把一个播放器正在放的执行从头走到尾，返回毛病：控件挪了位置，或者有东西装不下。
-WALK = """
-const player = arguments[0], faults = new Set(), places = new Set();
-const forward = player.querySelector(".forward");
-const spills = (node) => node.scrollWidth > node.clientWidth + 1 ||
-                         node.scrollHeight > node.clientHeight + 1;
-for (;; forward.click()) {
-  player.getAnimations({subtree: true}).forEach((animation) => animation.finish());
-  places.add(`${player.offsetHeight} ${forward.offsetTop} ${forward.offsetLeft}`);
-  for (const node of player.querySelectorAll(".caption, .state, .hand, .queue, .controls"))
-    if (spills(node)) faults.add(`装不下：${node.textContent}`);
-  if (player.dataset.outcome) return places.size > 1 ? [...faults, "版面跳动"] : [...faults];
-}
-"""
-
-
-def setUpModule() -> None:
-    global browser
-    options: Any = webdriver.ChromeOptions()
-    for flag in ["--headless=new", "--disable-background-networking", "--disable-component-update",
-                 "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"]:
-        options.add_argument(flag)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # Chromium 的沙箱不能以 root 身份启动。
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    browser = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
-    unittest.addModuleCleanup(browser.quit)
-
-
-def screen(width: int, scheme: str) -> None:
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-        "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": False})
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-        "features": [{"name": "prefers-color-scheme", "value": scheme}]})
-
-
-def visit(page: str) -> None:
-    browser.get((BOOK / page).as_uri())
-
-
-def location() -> str:
-    return unquote(browser.current_url).removeprefix(f"file://{BOOK}/")
-
-
-def one(selector: str) -> WebElement:
-    return every(selector)[0]
-
-
-def every(selector: str) -> list[WebElement]:
-    return list(browser.find_elements(By.CSS_SELECTOR, selector))
-
-
-def texts(selector: str) -> list[str]:
-    return [node.text for node in every(selector)]
 
 
 def search(query: str) -> list[WebElement]:
@@ -195,59 +133,6 @@ class Searching(BookTest):
             self.assertIn(query, one("#results").text)
 
 
-class Playing(BookTest):
-    def step_to(self, words: str) -> None:
-        while words not in one(".player .caption").text:
-            self.assertFalse(one(".player").get_attribute("data-outcome"), f"没有“{words}”这一步")
-            one(".player .forward").click()
-
-    def test_a_step_shows_the_queue_the_lock_and_the_line(self) -> None:
-        visit("05-slow-io/index.html")
-        self.step_to("把 A 排进 wq")
-        self.assertEqual(texts(".queue:nth-child(2) .token"), ["标记", "A"])
-        self.assertEqual(texts(".token.changed"), ["A"])
-        self.assertEqual(texts(".thread.current :is(b, .lock)"), ["主线程", "mutex"])
-        self.assertIn("QUEUE_INSERT_TAIL", one(".source .here").text)
-        one(".player .back").click()
-        self.assertEqual(texts(".queue:nth-child(2) .token"), ["标记"])
-        self.step_to("把标记排进 wq")
-        self.assertEqual(texts(".queue:nth-child(2) .token"), ["A", "标记"])
-
-    def test_keys_slider_and_play(self) -> None:
-        visit("03-post/index.html")
-        player, count = one(".player"), one(".player .count")
-        player.send_keys(Keys.LEFT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
-        self.assertRegex(count.text, "^2 /")
-        player.send_keys(Keys.END, Keys.RIGHT)
-        self.assertEqual(count.text, "结局")
-        one(".player input").click()
-        self.assertRegex(count.text, r"^1\d /")
-        player.send_keys(Keys.HOME)
-        one(".player .play").click()
-        WebDriverWait(browser, 30).until(lambda _: int(count.text.split()[0]) > 1)
-        one(".player .back").click()
-        self.assertEqual(one(".player .play").text, "播放")
-
-    def test_good_runs_pass_and_bugs_fail_without_moving_the_page(self) -> None:
-        for width in 1280, 390:
-            screen(width, "light")
-            for chapter in sorted(BOOK.glob("0[1-7]-*/index.html")):
-                visit(str(chapter))
-                self.assertTrue(every(".player .wrong"), chapter)
-                for tab in every(".player .tabs button"):
-                    with self.subTest(chapter=chapter.parent.name, run=tab.text, width=width):
-                        player = tab.find_element(By.XPATH, "ancestor::figure")
-                        tab.send_keys(Keys.ENTER)
-                        self.assertEqual(browser.execute_script(WALK, player), [])
-                        self.assertEqual(player.get_attribute("data-outcome"),
-                                         "failed" if tab.get_attribute("class") else "passed")
-
-    def test_a_page_loads_only_its_own_recordings(self) -> None:
-        self.assertEqual(every("[src*='players/']"), [])
-        visit("04-worker/index.html")
-        self.assertEqual(every("[src*='players/']"), [one("[src$='players/04-run.js']")])
-
-
 class Looks(BookTest):
     def test_colours_follow_the_system_until_the_reader_chooses(self) -> None:
         self.assertFalse(is_dark())
@@ -274,7 +159,3 @@ class Looks(BookTest):
                              r">(Returns|Parameters|Enumerator|Functions|Data Fields)<")
         for page in BOOK.glob("*/*.html"):
             self.assertNotRegex(page.read_text("utf-8"), english, page)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -16,4 +16,4 @@ check-outputs:
 ### check-book: 检查书的构建工具，再在 Chromium 里把书用一遍
 check-book: doc
 	@MAKEFLAGS= $(PYTHON) tests.checks.book.mistakes
-	@/usr/bin/python3 -B -m tests.checks.book.browser
+	@/usr/bin/python3 -B -m unittest tests.checks.book.browser tests.checks.book.players
