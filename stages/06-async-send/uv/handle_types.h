@@ -22,7 +22,12 @@ typedef void (*uv_async_cb)(uv_async_t* handle);
 typedef enum {
   UV_UNKNOWN_HANDLE = 0, /**< 还没有初始化 */
   UV_ASYNC = 1,          /**< uv_async_t */
+  UV_CHECK = 2,          /**< 每轮等待之后回调 */
+  UV_IDLE = 6,           /**< 每轮都回调，不让循环睡 */
+  UV_POLL = 8,           /**< 观察一个描述符 */
+  UV_PREPARE = 9,        /**< 每轮等待之前回调 */
   UV_TIMER = 13,         /**< 定时器 */
+  UV_SIGNAL = 16,        /**< 接收信号 */
 } uv_handle_type;
 
 /** 每种句柄都以这些字段开头，所以都能转换成 uv_handle_t。 */
