@@ -2,7 +2,7 @@
  * @file
  * @brief 唤醒描述符：把“有人叫你”变成 epoll 等得到的可读事件。
  *
- * 默认用 eventfd；编译时定义 UVPOOL_WAKEUP_PIPE 则改用管道。两者只有打开的方式不同。写进去的内容没有意义，要紧的只是可读还是不可读。
+ * 默认用 eventfd，定义了 UVPOOL_WAKEUP_PIPE 则用管道。写什么都行，要紧的只是可不可读。
  */
 #include <errno.h>
 #include <fcntl.h>

@@ -11,7 +11,7 @@
  * | 已完成 | 在完成队列         | NULL          |
  * | 已取消 | 在完成队列         | uv__cancelled |
  *
- * 工作线程开始执行时拿 mutex，执行完毕时拿 wq_mutex，所以两把锁都在手里，状态才不会变。同时拿两把锁的只有这里，顺序是先 mutex，后 wq_mutex。
+ * 状态在 mutex 或 wq_mutex 里改变。同时拿两把锁的只有这里，顺序是先 mutex，后 wq_mutex。
  */
 #include <stdbool.h>
 
