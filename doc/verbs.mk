@@ -5,7 +5,7 @@
 # 改写或检查哪些文稿：点了名的阶段，加上 PAGES；都没给就是全部。
 BOOK_PAGES = $(SELECTED:%=stages/%/README.md) $(PAGES)
 
-## doc: 生成书，入口是 build/doc/html/index.html
+## doc [LIBUV=...]: 生成书，入口是 build/doc/html/index.html；给出 libuv 的源码目录，导读就带上原文
 doc:
 	@$(call need,doxygen graphviz python3 gcc libc6-dev)
 	@$(PYTHON) doc.book doc

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
-from typing import Callable
+from typing import Callable, Optional
 
 from . import csource, names
 from .manuscript import CORE_STAGE, read_text
@@ -30,7 +30,7 @@ class Note:
     ours: list[str]
 
 
-def open_copy() -> Copy | None:
+def open_copy() -> Optional[Copy]:
     path = os.environ.get("LIBUV", "").strip()
     return Copy(path) if path else None
 
@@ -107,7 +107,7 @@ def our_code(name: str, stages: dict[str, Stage]) -> str:
             f"本库 · {stage.files[symbol.file].path}</a></figcaption><pre>{html}</pre></figure>")
 
 
-def annotate(page: Page, copy: Copy | None, stages: dict[str, Stage]) -> Page:
+def annotate(page: Page, copy: Optional[Copy], stages: dict[str, Stage]) -> Page:
     if copy is None or BANNER not in page.html:
         return page
     notes = notes_in(read_text(Path(page.origin)))

@@ -15,6 +15,7 @@ import sys
 from dataclasses import dataclass, field
 from os.path import expanduser, isfile
 from pathlib import Path
+from typing import Optional
 
 from .csource import COMMENT, NAME, STRING
 
@@ -52,7 +53,7 @@ def paragraphs_of(text: str) -> list[Paragraph]:
     return found
 
 
-def index_of(key: str, paragraphs: list[Paragraph]) -> int | None:
+def index_of(key: str, paragraphs: list[Paragraph]) -> Optional[int]:
     return next((i for name in key.split("|")
                  for i, paragraph in enumerate(paragraphs) if name in paragraph.names), None)
 
