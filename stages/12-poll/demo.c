@@ -51,7 +51,8 @@ static void start_all(uv_fs_t* req) {
 static void show_order(uv_loop_t* loop) {
   uv_fs_t req;
 
-  puts("1. 在 stat 的回调里依次启动定时器、idle、prepare、check，回调的次序是：");
+  puts(
+      "1. 在 stat 的回调里依次启动定时器、idle、prepare、check，回调的次序是：");
   must(uv_timer_init(loop, &timer));
   must(uv_idle_init(loop, &idle));
   must(uv_prepare_init(loop, &prepare));

@@ -40,13 +40,13 @@ struct uv_loop_s {
   struct uv__queue wq;              /**< 完成队列：等着交付的请求 */
   struct uv__spin spin;             /**< 睡下之前要不要自旋 */
   struct uv__queue hooks[3];        /**< 活动的钩子，每种一队 */
-  uv__io_t** watchers;     /**< 启动了的观察者，下标是描述符 */
-  unsigned nwatchers;      /**< watchers 的长度 */
-  unsigned nfds;           /**< 其中有几项不是 NULL */
+  uv__io_t** watchers; /**< 启动了的观察者，下标是描述符 */
+  unsigned nwatchers;  /**< watchers 的长度 */
+  unsigned nfds;       /**< 其中有几项不是 NULL */
   struct uv__queue ready_watchers; /**< 已经就绪、等着回调的观察者 */
   uv__io_t async_io_watcher;       /**< 唤醒描述符的观察者 */
-  bool has_signals;    /**< 这一轮有信号要处理 */
-  bool blocks_sigprof; /**< 等待期间屏蔽 SIGPROF */
+  bool has_signals;                /**< 这一轮有信号要处理 */
+  bool blocks_sigprof;             /**< 等待期间屏蔽 SIGPROF */
 
   /* 初始化时写入，运行期间只读。 */
   int backend_fd;           /**< epoll 实例 */
