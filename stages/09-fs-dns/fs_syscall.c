@@ -95,8 +95,8 @@ static uv_timespec_t to_timespec(struct statx_timestamp time) {
   return (uv_timespec_t){time.tv_sec, time.tv_nsec};
 }
 
-/** 取属性，填进 statbuf。用 statx 是因为只有它给得出创建时刻。 */
-static int get_stat(uv_fs_t* req, int fd, const char* path, int flags) {
+/** 取属性，填进 statbuf，返回 0 或 -1。用 statx 是因为只有它给得出创建时刻。 */
+int uv__fs_stat(uv_fs_t* req, int fd, const char* path, int flags) {
   struct statx got;
   if (statx(fd, path, flags, STATX_BASIC_STATS | STATX_BTIME, &got) != 0)
     return -1;
@@ -142,9 +142,9 @@ static ssize_t dispatch(uv_fs_t* req) {
     case UV_FS_FSYNC:
       return fsync(args->file);
     case UV_FS_STAT:
-      return get_stat(req, AT_FDCWD, args->path, 0);
+      return uv__fs_stat(req, AT_FDCWD, args->path, 0);
     case UV_FS_FSTAT:
-      return get_stat(req, args->file, "", AT_EMPTY_PATH);
+      return uv__fs_stat(req, args->file, "", AT_EMPTY_PATH);
     case UV_FS_UNLINK:
       return unlink(args->path);
     case UV_FS_RENAME:

@@ -7,3 +7,4 @@
 #include <uv.h>
 
 ssize_t uv__fs_syscall(uv_fs_t* req);
+int uv__fs_stat(uv_fs_t* req, int fd, const char* path, int flags);

@@ -26,7 +26,7 @@ typedef void (*uv_getaddrinfo_cb)(uv_getaddrinfo_t* req, int status,
 typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t* req, int status,
                                   const char* hostname, const char* service);
 
-/** 由名字查地址的请求，内存由使用者提供。 */
+/** 由名字查地址的请求，内存由使用者提供。和 uv_fs_t 一样，字段只由当时的主人访问，不用锁。 */
 struct uv_getaddrinfo_s {
   UV_REQ_FIELDS
   uv_loop_t* loop;           /**< 提交到了哪个循环 */
@@ -38,7 +38,7 @@ struct uv_getaddrinfo_s {
   int retcode;                      /**< 0 或错误码 */
 };
 
-/** 由地址查名字的请求，内存由使用者提供。 */
+/** 由地址查名字的请求，内存由使用者提供。和 uv_fs_t 一样，字段只由当时的主人访问，不用锁。 */
 struct uv_getnameinfo_s {
   UV_REQ_FIELDS
   uv_loop_t* loop;  /**< 提交到了哪个循环 */

@@ -13,7 +13,7 @@ typedef struct uv_random_s uv_random_t;
 typedef void (*uv_random_cb)(uv_random_t* req, int status, void* buf,
                              size_t buflen);
 
-/** 取随机数的请求，内存由使用者提供。 */
+/** 取随机数的请求，内存由使用者提供。和 uv_fs_t 一样，字段只由当时的主人访问，不用锁。 */
 struct uv_random_s {
   UV_REQ_FIELDS
   uv_loop_t* loop; /**< 提交到了哪个循环 */
