@@ -29,7 +29,8 @@ def build(stage: str, bug: bugs.Bug | None = None) -> str:
     """构建探索器。错误的版本借用正确版本的目标文件，所以要排在它后面。"""
     base = f"build/explore/{stage}"
     out = bug.directory / "explorer" if bug else base
-    command = ["make", "-s", "-f", "tests/tools/explore/build.mk", "explorer", "WAKEUP=eventfd",
+    command = ["make", "-s", *["-f", "tests/tools/bugs/build.mk"] * bool(bug),
+               "-f", "tests/tools/explore/build.mk", "explorer", "WAKEUP=eventfd",
                f"STAGE={stage}", f"OUT={out}", f"BASE={base}",
                f"LAYER={bugs.write_layer(bug) if bug else ''}"]
     if stage.startswith("01-"):

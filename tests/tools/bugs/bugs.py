@@ -19,7 +19,7 @@ class Bug:
     name: str
     stage: str
     title: str
-    catcher: str  # 场景、测试或程序
+    catcher: str  # 场景或测试
     target: str  # 它的名字
     expected: str  # 场景应当以哪种方式失败
     origin: str  # libuv 真的犯过这个错误时，修正它的提交
@@ -39,7 +39,7 @@ def load(path: Path) -> Bug:
     head, rest = path.read_text(encoding="utf-8").split("\n\n", 1)
     why, patch = rest.split("\n--- ", 1)
     fields = dict(line.split("：", 1) for line in head.splitlines())
-    catcher = next(key for key in ("场景", "测试", "程序") if key in fields)
+    catcher = next(key for key in ("场景", "测试") if key in fields)
     return Bug(path.stem, path.parent.name, fields["错误"], catcher, fields[catcher],
                fields.get("结局", ""), fields.get("出处", ""), why.strip(), "--- " + patch)
 

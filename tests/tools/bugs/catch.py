@@ -8,8 +8,11 @@ import re
 import signal
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
+from threading import Lock
 
 from tests.tools.explore.report import captions, commands, explorer, story
 from tests.tools.explore.report.recording import Step
@@ -17,34 +20,48 @@ from tests.tools.explore.report.symbols import Place
 from . import bugs
 from .bugs import Bug
 
-# lost_update.c 没能碰上错误时的退出码。
-NOT_SEEN = 3
 # 一条测试最多等几秒。
 TEST_SECONDS = 2
 # 解释里的 {文字} 指故事里最后一个含有这些文字的步骤。
 KEY_STEP = re.compile(r"\{(.+?)\}")
+# 两种程序各自的构建规则。
+RULES = {"explorer": "tests/tools/explore/build.mk", "test": "tests/build.mk"}
+# 同一个目录，不能有两个 make 同时在里面构建。
+BUILDING: dict[tuple[str, str], Lock] = defaultdict(Lock)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    is_caught: bool | None  # None：这台机器上看不到，不算抓住，也不算漏掉
+    is_caught: bool
     report: str
     why: str = ""  # 填上了步数的解释
 
 
-def build(bug: Bug, rules: str, program: str) -> str:
-    out = bug.directory / program
-    command = [os.environ["MAKE"], "-s", "-f", rules, f"STAGE={bug.stage}",
-               f"LAYER={bugs.write_layer(bug)}", f"OUT={out}", f"{out}/{program}"]
+def make(program: str, stage: str, *arguments: str) -> None:
+    command = [os.environ.get("MAKE", "make"), "-s", *arguments, "-f", RULES[program],
+               f"STAGE={stage}", "explorer" if program == "explorer" else "test-program"]
     if "-j" not in os.environ.get("MAKEFLAGS", ""):
         command.append(f"-j{len(os.sched_getaffinity(0))}")
     if subprocess.run(command, close_fds=False, stdout=sys.stderr).returncode != 0:
-        raise SystemExit(f"打上 {bug.name} 之后编译不过。")
+        raise SystemExit(f"{stage} 编译不过，原因见上。")
+
+
+@cache
+def build_correct(program: str, stage: str) -> str:
+    """不带错误的版本，返回它的目录。make test 和 make explore 用的也是这个目录。"""
+    out = f"build/explore/{stage}" if program == "explorer" else f"build/{stage}"
+    make(program, stage, f"OUT={out}", "LAYER=")
+    return out
+
+
+def build(bug: Bug, program: str) -> str:
+    """只编译补丁改动的文件，其余的借用不带错误的版本。"""
+    with BUILDING[program, bug.stage]:
+        base = build_correct(program, bug.stage)
+    out = bug.directory / program
+    make(program, bug.stage, "-f", "tests/tools/bugs/build.mk", f"BASE={base}",
+         f"LAYER={bugs.write_layer(bug)}", f"OUT={out}")
     return f"{out}/{program}"
-
-
-def build_explorer(bug: Bug) -> str:
-    return build(bug, "tests/tools/explore/build.mk", "explorer")
 
 
 def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
@@ -54,7 +71,8 @@ def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
 
 
 def catch_by_exploring(bug: Bug) -> Outcome:
-    scenario = next(s for s in explorer.scenarios(build_explorer(bug)) if s.name == bug.target)
+    scenario = next(s for s in explorer.scenarios(build(bug, "explorer"))
+                    if s.name == bug.target)
     result = commands.search(scenario)
     if result.verdict == "ok":
         return Outcome(False, f"场景 {scenario.name} 试了 {result.runs} 种交错，没有发现问题。")
@@ -70,7 +88,7 @@ def catch_by_exploring(bug: Bug) -> Outcome:
 def catch_by_testing(bug: Bug) -> Outcome:
     if subprocess.run(["sh", "stages/packages.sh", "check", "libcmocka-dev"]).returncode != 0:
         raise SystemExit(1)
-    program = build(bug, "tests/build.mk", "test")
+    program = build(bug, "test")
     # 名字不对时，测试程序会列出所有测试和它们的承诺。
     listing = subprocess.run([program, "?"], capture_output=True, encoding="utf-8").stderr
     [promise] = re.findall(rf"(?m)^ +{bug.target} +(.*)", listing)
@@ -87,15 +105,8 @@ def catch_by_testing(bug: Bug) -> Outcome:
                                       f"✗ 违背了承诺：“{promise}”。", *said]))
 
 
-def catch_on_real_threads(bug: Bug) -> Outcome:
-    done = subprocess.run([build(bug, "tests/tools/bugs/build.mk", bug.target)],
-                          stdout=subprocess.PIPE, encoding="utf-8")
-    is_caught = None if done.returncode == NOT_SEEN else done.returncode == 1
-    return Outcome(is_caught, done.stdout.rstrip())
-
-
 def catch(bug: Bug) -> Outcome:
-    catchers = {"场景": catch_by_exploring, "测试": catch_by_testing, "程序": catch_on_real_threads}
+    catchers = {"场景": catch_by_exploring, "测试": catch_by_testing}
     try:
         return catchers[bug.catcher](bug)
     except bugs.DoesNotApply as error:
@@ -106,7 +117,7 @@ def show_one(bug: Bug) -> int:
     print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n", flush=True)
     outcome = catch(bug)
     print(outcome.report + "\n")
-    if outcome.is_caught is False:
+    if not outcome.is_caught:
         print("这个错误没有照预想的那样被抓住。")
         return 1
     print(story.wrap(captions.spaced((outcome.why or bug.why).replace("\n", ""))))
@@ -118,13 +129,9 @@ def show_one(bug: Bug) -> int:
 def try_all(chosen: list[Bug]) -> int:
     verdicts = []
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        # 用真线程的那些要独占 CPU，留到最后一个个来。
-        ordinary = [bug for bug in chosen if bug.catcher != "程序"]
-        outcomes = pool.map(catch, ordinary)
-        for bug in ordinary + [bug for bug in chosen if bug not in ordinary]:
-            outcome = next(outcomes, None) or catch(bug)
+        for bug, outcome in zip(chosen, pool.map(catch, chosen)):
             verdicts.append(outcome.is_caught)
-            mark = {True: "✓", False: "✗", None: "?"}[outcome.is_caught]
+            mark = "✓" if outcome.is_caught else "✗"
             print(f"  {mark} {bug.stage:<14}{bug.name:<28}{bug.title}", flush=True)
             if not outcome.is_caught:
                 print(re.sub("(?m)^(?=.)", "      ", outcome.report))
@@ -168,7 +175,7 @@ def main(command: str, *stages: str) -> int:
         os.environ["SCENARIO"] = bug.target
     if command == "step":
         print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n")
-    return commands.main(command, f"{bug.stage}={build_explorer(bug)}")
+    return commands.main(command, f"{bug.stage}={build(bug, 'explorer')}")
 
 
 if __name__ == "__main__":

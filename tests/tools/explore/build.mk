@@ -11,11 +11,6 @@ override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fdebug-prefix-map="$$PWD"=. \
 override SANITIZE :=
 include stages/build.mk
 
-# BASE 是同一阶段不带 LAYER 时刚构建好的目录。LAYER 没有换头文件，就只需编译它自己的文件。
-ifneq ($(and $(BASE),$(LAYER),$(if $(filter $(LAYER)/%,$(HEADERS)),,yes)),)
-objects-of = $(foreach file,$1,$(if $(filter $(LAYER)/%,$(file)),$(OUT),$(BASE))/obj/$(file:.c=.o))
-endif
-
 # 这些名字与线程之间的先后无关，照常使用真正的那一个。
 HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdout stderr \
   getenv sysconf __sysconf get_nprocs sched_getaffinity __sched_cpucount getrlimit.* getpagesize \
@@ -29,7 +24,9 @@ SCENARIOS ?= $(wildcard $(patsubst %,tests/tools/explore/scenarios/%.c,$(call st
 OWN := $(filter %.c,$(SCENARIO))
 $(if $(OWN),$(if $(wildcard $(OWN)),,$(error 找不到场景文件 $(OWN)；路径从仓库的根目录算起)))
 SCENARIO_FILES := $(SCENARIOS) $(filter-out $(SCENARIOS),$(OWN))
-SCENARIO_OBJECTS := $(call objects-of,$(SCENARIO_FILES) $(call newest,submit.c,$(HARNESS_LAYERS)))
+SUBMIT := $(call objects-of,$(call newest,submit.c,$(HARNESS_LAYERS)))
+SCENARIO_OBJECTS := $(call objects-of,$(SCENARIO_FILES)) $(SUBMIT)
+LIBRARY := $(OUT)/libuvpool.a
 # 核心与阶段无关，所有的探索器共用一份。
 CORE := build/explore/core.o
 
@@ -48,9 +45,8 @@ $(OUT)/scenarios: export MANIFEST = $(SCENARIO_FILES)
 $(OUT)/scenarios: FORCE
 	$(refresh-manifest)
 
-$(OUT)/subject.o: $(SCENARIO_OBJECTS) $(call objects-of,$(SOURCES)) $(OUT)/scenarios \
-    tests/tools/explore/build.mk
-	$(LD) -r $(filter %.o,$^) -o $@
+$(OUT)/subject.o: $(SCENARIO_OBJECTS) $(LIBRARY) $(OUT)/scenarios tests/tools/explore/build.mk
+	$(LD) -r $(SCENARIO_OBJECTS) $(LIBRARY) -o $@
 	nm -u $@ | awk '{ print $$2 }' | grep -vx $(HARMLESS:%=-e '%') | sed 's/.*/& model_&/' > $(OUT)/renames
 	objcopy --redefine-syms=$(OUT)/renames --rename-section .data=subject \
 	  --rename-section .bss=subject,alloc,load,contents,data $@
@@ -60,6 +56,12 @@ $(OUT)/missing.c: $(OUT)/subject.o
 	{ echo 'void model_missing(const char*, void*);'; \
 	  sed 's/\(.*\) \(.*\)/__attribute__((weak)) void \2(void) { model_missing("\1", __builtin_return_address(0)); }/' \
 	  $(OUT)/renames; } > $@
+
+# 每个场景文件连同它用到的库代码的散列值。两个阶段的相同，搜索的结果就必然相同。
+$(OUT)/digests: $(OUT)/subject.o
+	{ $(foreach file,$(SCENARIO_FILES),\
+	  $(LD) -r -S $(call objects-of,$(file)) $(SUBMIT) $(LIBRARY) -o $@.o && \
+	  echo "$$(sha256sum < $@.o | cut -c -64) $(file)" &&) :; } > $@
 
 $(OUT)/explorer: $(CORE) $(OUT)/subject.o $(OUT)/missing.c
 	$(CC) -no-pie $^ -o $@

@@ -8,7 +8,8 @@ explorer-dir = $(or $(OUT),build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)
 # $(call run-explorer,命令,各阶段)。SCENARIO、PREEMPTIONS 等变量由 make 经环境传过去。
 define run-explorer
 @$(call need,gcc libc6-dev python3)
-+@$(foreach s,$2,$(call build,tests/tools/explore/build.mk,$s) OUT=$(call explorer-dir,$s) explorer &&) :
++@$(foreach s,$2,$(call build,tests/tools/explore/build.mk,$s) OUT=$(call explorer-dir,$s) \
+  explorer $(if $(word 2,$2),$(call explorer-dir,$s)/digests) &&) :
 @$(PYTHON) tests.tools.explore.report.commands $1 \
   $(foreach s,$2,$s=$(call explorer-dir,$s)/explorer)
 endef
@@ -29,5 +30,5 @@ endif
 check-explorer:
 	@$(call need,gcc libc6-dev python3)
 	+@$(call build,tests/tools/explore/build.mk,02-init-once) OUT=build/explore/selftest \
-	  SCENARIOS=tests/tools/explore/selftest/litmus.c explorer
+	  SCENARIOS='$(wildcard tests/tools/explore/selftest/*.c)' explorer
 	+@MAKE='$(MAKE)' $(PYTHON) tests.tools.explore.selftest.selftest build/explore/selftest/explorer

@@ -67,6 +67,7 @@ void explore_check(bool holds, const char* promise, const void* object) {
 /** 把一个全局变量当作已经释放。场景用全局变量而不用 malloc，对象才有名字。 */
 void explore_free(const void* object, size_t size) {
   ENTER();
+  model_drain();
   shadow_free(object, size);
 }
 

@@ -79,7 +79,7 @@ static int tedium(struct outcome outcome) {
 
 /** 抢占次数从少到多地搜索。打印结论、执行的次数、抢占次数，以及最短的出错交错。 */
 static void search(int max_preemptions, long budget) {
-  static char choices[2 * MAX_STEPS + 1];
+  static char choices[MAX_FORKS + 1];
   const char* verdict = "ok";
   int best = INT_MAX, failures = 0, preemptions = -1;
   long runs = 0;

@@ -29,6 +29,9 @@
 void model_reset(void);
 bool model_step(struct step step);
 void model_look(const char* op, const void* object);
+void model_load(const void* address);
+bool model_delays(const void* address, bool would_change);
+void model_drain(void);
 void model_yield(void);
 void model_count_work(int amount);
 void model_access(const void* address, size_t size, enum access how);

@@ -28,6 +28,7 @@ void* model_aligned_alloc(size_t alignment, size_t size) {
 /** 释放内存。 */
 void model_free(char* block) {
   ENTER();
+  model_drain();
   if (block != NULL)
     shadow_free(block, (size_t)shadow_of(block - 1)->value);
 }

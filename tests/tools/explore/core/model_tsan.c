@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include <buffer.h>
 #include <model.h>
 
 /** 不需要初始化。 */
@@ -21,8 +22,10 @@ void model___tsan_func_entry(const void* caller) {
   self->frames[++self->depth] = __builtin_return_address(0);
 }
 
-/** 离开一个函数。 */
+/** 离开一个函数。线程结束之前，写缓冲要排空。 */
 void model___tsan_func_exit(void) {
+  if (self->depth == 1)
+    model_drain();
   self->depth--;
 }
 
@@ -58,7 +61,7 @@ static bool releases(int order) {
   return order >= memory_order_release;
 }
 
-/** 原子操作之前的调度点。 */
+/** 会写的原子操作之前的调度点。 */
 static void before_atomic(const void* address, bool would_change) {
   if (would_change)
     model_step(STEP("update", address));
@@ -66,7 +69,7 @@ static void before_atomic(const void* address, bool would_change) {
     model_look("load", address);
 }
 
-/** 记下一次原子操作。读到的总是最新的值；内存序只决定它能不能给别的读写定下先后。 */
+/** 记下一次原子操作。内存序决定它能不能给别的读写定下先后。 */
 static void record_atomic(const char* op, const void* address, size_t size,
                           int order) {
   struct cell* cell = shadow_of(address);
@@ -87,8 +90,40 @@ static void record_atomic(const char* op, const void* address, size_t size,
     clock_join(&cell->released, &self->fenced);
 }
 
-/** 栅栏：让它前后的 relaxed 操作也能定下先后。 */
+/** 原子的读。自己的写缓冲里有更新的值，就读那一个，也就谈不上和谁同步。 */
+static uint64_t load(const void* address, size_t size, int order) {
+  uint64_t value = 0;
+  model_load(address);
+  const struct store* own = buffer_find(address, size);
+  if (own != NULL) {
+    trace("load", address, (long)size);
+    return own->value;
+  }
+  record_atomic("load", address, size, order);
+  memcpy(&value, address, size);
+  return value;
+}
+
+/** 原子的写。留在写缓冲里的那种，交出的是此刻的时钟，而不是落地时的。 */
+static void store(void* address, size_t size, uint64_t value, int order) {
+  bool would_change = memcmp(address, &value, size) != 0;
+  if (order == memory_order_seq_cst || !model_delays(address, would_change)) {
+    before_atomic(address, would_change || self->buffered > 0);
+    record_atomic("store", address, size, order);
+    memcpy(address, &value, size);
+    return;
+  }
+  buffer_push((struct store){address, size, value,
+                             releases(order) ? self->clock : self->fenced});
+  shadow_check(shadow_of(address), ATOMIC | WRITE);
+  self->clock.of[self->id]++;
+}
+
+/** 栅栏：让它前后的 relaxed 操作也能定下先后。seq_cst 的还会排空写缓冲。 */
 void model___tsan_atomic_thread_fence(int order) {
+  ENTER();
+  if (order == memory_order_seq_cst)
+    model_drain();
   if (acquires(order))
     clock_join(&self->clock, &self->glimpsed);
   if (releases(order)) {
@@ -97,13 +132,14 @@ void model___tsan_atomic_thread_fence(int order) {
   }
 }
 
-/** 定义一种会写的原子操作，result 是要写入的值。 */
-#define UPDATE(bits, name, op, result) \
+/** 定义一种读改写，result 是要写入的值。 */
+#define UPDATE(bits, name, result) \
   uint##bits##_t model___tsan_atomic##bits##_##name( \
       uint##bits##_t* at, uint##bits##_t value, int order) { \
     ENTER(); \
+    model_drain(); \
     before_atomic(at, (uint##bits##_t)(result) != *at); \
-    record_atomic(op, at, sizeof(*at), order); \
+    record_atomic("update", at, sizeof(*at), order); \
     uint##bits##_t old = *at; \
     *at = (uint##bits##_t)(result); \
     return old; \
@@ -115,6 +151,7 @@ void model___tsan_atomic_thread_fence(int order) {
       uint##bits##_t* at, uint##bits##_t parameter, uint##bits##_t value, \
       int order, int failure_order) { \
     ENTER(); \
+    model_drain(); \
     before_atomic(at, *at == (expected)); \
     bool matches = *at == (expected); \
     record_atomic(matches ? "update" : "load", at, sizeof(*at), \
@@ -129,17 +166,19 @@ void model___tsan_atomic_thread_fence(int order) {
   uint##bits##_t model___tsan_atomic##bits##_load(uint##bits##_t* at, \
                                                   int order) { \
     ENTER(); \
-    before_atomic(at, false); \
-    record_atomic("load", at, sizeof(*at), order); \
-    return *at; \
+    return (uint##bits##_t)load(at, sizeof(*at), order); \
   } \
-  UPDATE(bits, store, "store", value) \
-  UPDATE(bits, exchange, "update", value) \
-  UPDATE(bits, fetch_add, "update", *at + value) \
-  UPDATE(bits, fetch_sub, "update", *at - value) \
-  UPDATE(bits, fetch_and, "update", value&* at) \
-  UPDATE(bits, fetch_or, "update", *at | value) \
-  UPDATE(bits, fetch_xor, "update", *at ^ value) \
+  void model___tsan_atomic##bits##_store(uint##bits##_t* at, \
+                                         uint##bits##_t value, int order) { \
+    ENTER(); \
+    store(at, sizeof(*at), value, order); \
+  } \
+  UPDATE(bits, exchange, value) \
+  UPDATE(bits, fetch_add, *at + value) \
+  UPDATE(bits, fetch_sub, *at - value) \
+  UPDATE(bits, fetch_and, value&* at) \
+  UPDATE(bits, fetch_or, *at | value) \
+  UPDATE(bits, fetch_xor, *at ^ value) \
   COMPARE(bits, strong, *seen, *seen, matches) \
   COMPARE(bits, weak, *seen, *seen, matches) \
   COMPARE(bits, val, seen, seen, seen)

@@ -173,6 +173,17 @@ struct thread* scheduler_pick(struct thread** candidates, int count) {
   return choose("wake", candidates, count, count);
 }
 
+/** 关于 object 的一个是非题，两个答案都要试。costs 表示答“是”算一次抢占。 */
+bool scheduler_decide(const char* question, const void* object, bool costs) {
+  if (is_scripted)
+    return false;
+  for (int answer = 0; answer < 2; answer++)
+    trace("option", object, answer);
+  int answer = search_choose(costs ? 1 : 2, 2);
+  trace_thread(self, "choice", NULL, answer, question);
+  return answer == 1;
+}
+
 /** 开始或结束不做选择的开场。 */
 void scheduler_set_scripted(bool scripted) {
   is_scripted = scripted;

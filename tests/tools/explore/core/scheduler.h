@@ -18,6 +18,7 @@ struct outcome scheduler_run(void* (*entry)(void*), bool may_prune);
 struct thread* scheduler_spawn(void* (*entry)(void*), void* argument);
 bool scheduler_await(struct step step);
 struct thread* scheduler_pick(struct thread** candidates, int count);
+bool scheduler_decide(const char* question, const void* object, bool costs);
 void scheduler_set_scripted(bool scripted);
 _Noreturn void fail(const char* kind, const void* object, long value,
                     const char* text);

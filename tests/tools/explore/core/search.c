@@ -18,11 +18,11 @@ struct fork {
   int allowed; /**< 一共可以走几条 */
 };
 
-static struct fork path[2 * MAX_STEPS]; /**< 每一步至多两个岔口 */
-static int length;                      /**< path 里已经定下的岔口数 */
-static int depth;                       /**< 这次执行走过的岔口数 */
-static int bound;                       /**< 一次执行最多抢占几次 */
-static int spent; /**< 这次执行已经抢占了几次 */
+static struct fork path[MAX_FORKS]; /**< 走过的路 */
+static int length;                  /**< path 里已经定下的岔口数 */
+static int depth;                   /**< 这次执行走过的岔口数 */
+static int bound;                   /**< 一次执行最多抢占几次 */
+static int spent;                   /**< 这次执行已经抢占了几次 */
 
 /** 从树根开始新的一轮搜索。 */
 void search_start(int preemptions) {
@@ -33,7 +33,7 @@ void search_start(int preemptions) {
 /** 不搜索，只照着 choices 走一遍，每个数字是一个选择。走完之后总选第一条。 */
 void search_follow(const char* choices) {
   search_start(MAX_STEPS);
-  for (; choices[length] != '\0' && length < MAX_STEPS; length++)
+  for (; choices[length] != '\0' && length < MAX_FORKS; length++)
     path[length].taken = choices[length] - '0';
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include <fiber.h>
@@ -12,9 +13,20 @@
 /** 函数调用最多嵌套几层。 */
 #define MAX_FRAMES 64
 
+/** 写缓冲里最多有几次写。 */
+#define MAX_BUFFERED 4
+
 /** 向量时钟：对每个线程，记着“它的前多少步已经发生在此之前”。 */
 struct clock {
   uint16_t of[MAX_THREADS]; /**< 下标是线程的编号 */
+};
+
+/** 写缓冲里的一次写。 */
+struct store {
+  void* address;         /**< 写到哪里 */
+  size_t size;           /**< 几个字节 */
+  uint64_t value;        /**< 写下的值 */
+  struct clock released; /**< 读到它的线程能得到的时钟 */
 };
 
 /** 线程的下一步，以及走这一步的条件。 */
@@ -44,6 +56,9 @@ struct thread {
   struct clock fenced; /**< 上一道 release 栅栏处的时钟 */
   struct clock glimpsed; /**< 读到了，但要过了 acquire 栅栏才算数的时钟 */
   uint64_t history; /**< 它的全部经历的散列值 */
+
+  struct store buffer[MAX_BUFFERED]; /**< 写缓冲，最早的在前 */
+  int buffered;                      /**< buffer 的长度 */
 
   const void*
       frames[MAX_FRAMES]; /**< 各层的返回地址；frames[depth] 是当前位置 */

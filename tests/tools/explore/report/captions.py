@@ -1,7 +1,6 @@
 """把一件事说成一句话。"""
 
 import re
-from ctypes import c_int, sizeof
 
 from .explorer import Event
 from .names import Names
@@ -38,7 +37,7 @@ PENDING = {
     "once": "进入 uv_once", "once_done": "离开 uv_once", "create": "创建线程",
     "join": "回收线程", "name": "给自己起名", "close": "关闭描述符",
     "fd_write": "写 eventfd", "fd_read": "读 eventfd", "epoll": "从 epoll_wait 返回",
-    "load": "看 {0}", "update": "改 {0}",
+    "load": "看 {0}", "update": "改 {0}", "land": "让 {0} 落地",
     "read": "读 {0}", "write": "写 {0}", "free": "释放 {1}", "count": "数工作线程",
 }
 
@@ -76,23 +75,17 @@ def waiting(event: Event, names: Names) -> str:
     return WAITING.get(event.text, "等待").format(names.field(event.target))
 
 
-def value_of(event: Event, machine: Machine) -> str:
-    """事件访问的那个变量此刻的值。"""
-    variable = machine.names.variable(event.target)
-    value = machine.read(event.target, min(event.value, 8))
-    is_pointer = variable.kind == "pointer" if variable else event.value == 8 and value >> 16
-    if is_pointer and value == event.target:
-        return "节点自己"
-    if is_pointer:
-        return machine.names.pointee(value)
-    return str(c_int(value).value if event.value == sizeof(c_int) else value)
-
-
-def access(event: Event, before: str, after: str, names: Names) -> str:
-    """一次读、写或原子操作。"""
-    name = names.field(event.target)
+def access(event: Event, before: str, after: str, machine: Machine) -> str:
+    """一次读、写或原子操作。before 和 after 是它前后的值。"""
+    name = machine.names.field(event.target)
+    if event.op == "buffer":
+        return f"把 {name} 写成 {after}，这个值留在写缓冲里"
+    if event.op == "land":
+        return f"写缓冲里的 {name} = {after} 落地了"
     if event.op in ("read", "load") or event.op == "update" and before == after:
-        return f"看到 {name} 是 {before}"
+        is_stale = any(e.target == event.target and e.thread != event.thread
+                       for e in machine.buffered)
+        return f"看到 {name} 是 {before}" + "（新值还在别人的写缓冲里）" * is_stale
     if before != after and (event.op == "update" or before.lstrip("-").isdigit()):
         return f"把 {name} 从 {before} 改成 {after}"
     return f"把 {name} 写成 {after}"

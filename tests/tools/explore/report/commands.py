@@ -9,7 +9,8 @@
 import os
 import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from unicodedata import normalize
 
@@ -66,30 +67,47 @@ def describe_failure(result: Result) -> str:
     return story.tell(recording, wants_full_story()) if result.is_bug else story.excuse(recording)
 
 
-def search_stage(stage: str, program: str) -> list[Result]:
-    """搜到第一个失败的场景为止。"""
-    results = []
-    print(stage)
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
-    for result in pool.map(search, chosen_scenarios(program)):
-        results.append(result)
-        scenario = result.schedule.scenario
-        mark = "✓" if result.verdict == "ok" else "✗" if result.is_bug else "?"
-        print(f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
-              f"  抢占 ≤ {result.preemptions}  {scenario.summary}", flush=True)
-        if result.verdict != "ok":
-            print("\n" + describe_failure(result))
-            break
-    pool.shutdown(cancel_futures=True)
-    return results
+def without_repeats(programs: list[list[str]]) -> dict[str, list[Scenario]]:
+    """各个阶段要搜的场景。用到的代码和前面某个阶段逐字节相同的，不再搜一遍。"""
+    plan = {stage: chosen_scenarios(program) for stage, program in programs}
+    seen: set[str] = set()
+    for stage, program in programs if len(programs) > 1 else []:
+        digests = set(Path(program).with_name("digests").read_text("utf-8").splitlines())
+        repeated = {line.split(" ", 1)[1] for line in digests & seen}
+        plan[stage] = [scenario for scenario in plan[stage] if scenario.file not in repeated]
+        seen |= digests
+    return plan
+
+
+def report(result: Result) -> None:
+    scenario = result.schedule.scenario
+    mark = "✓" if result.verdict == "ok" else "✗" if result.is_bug else "?"
+    print(f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
+          f"  抢占 ≤ {result.preemptions}  {scenario.summary}", flush=True)
+    if result.verdict != "ok":
+        print("\n" + describe_failure(result))
+
+
+def search_until_failure(programs: list[list[str]], pool: Executor) -> Iterator[Result]:
+    plan = {stage: [pool.submit(search, scenario) for scenario in scenarios]
+            for stage, scenarios in without_repeats(programs).items()}
+    for stage, program in programs:
+        print(stage)
+        if skipped := len(chosen_scenarios(program)) - len(plan[stage]):
+            print(f"  = {skipped} 个场景用到的代码和前面的阶段逐字节相同，已经搜过了")
+        for result in (future.result() for future in plan[stage]):
+            report(result)
+            yield result
+            if result.verdict != "ok":
+                return
 
 
 def search_stages(programs: list[list[str]]) -> int:
-    results: list[Result] = []
-    for stage, program in programs:
-        results += search_stage(stage, program)
-        if results[-1].verdict != "ok":
-            break
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    try:
+        results = list(search_until_failure(programs, pool))
+    finally:
+        pool.shutdown(cancel_futures=True)
     failed = sum(result.verdict != "ok" for result in results)
     if not failed:
         print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。"

@@ -19,6 +19,7 @@ class Names:
         self.symbols = symbols_of(scenario.program)
         self.symbols.load_places(frame for event in events for frame in event.frames)
         self.scenario_files = ("tests/tools/", os.path.relpath(scenario.file))
+        self.stores = {(e.thread, e.target): e for e in events if e.op == "buffer"}
         self.threads = self.name_threads(events)
         self.thread_at = {e.target: self.threads[e.value] for e in events if e.op == "create"}
         self.labels = {e.target: e.text for e in events if e.op == "label"}
@@ -39,7 +40,10 @@ class Names:
         return names
 
     def stack(self, event: Event) -> list[Place]:
-        return [self.symbols.places[frame] for frame in event.frames]
+        """从里到外。落地没有自己的源码，算在写下那个值的地方。"""
+        is_landing = event.op == "land" or event.op in ("preempted", "at") and event.text == "land"
+        origin = self.stores[event.thread, event.target] if is_landing else event
+        return [self.symbols.places[frame] for frame in origin.frames]
 
     def place(self, event: Event) -> Place:
         """事情发生在哪一行。在场景的小工具里发生的，算在用到它的那一行头上。"""

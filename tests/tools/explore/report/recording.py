@@ -10,7 +10,7 @@ from .snapshot import Machine, Snapshot
 from .symbols import Place
 
 PLAIN = ("read", "write")
-ATOMIC = ("load", "store", "update")
+ATOMIC = ("load", "store", "update", "buffer", "land")
 # 调度器自己的记录，不是哪个线程做的事。
 BOOKKEEPING = ("at", "option", "choice", "label", "intent")
 # 略去也不妨碍理解的事。
@@ -99,21 +99,22 @@ class Recording:
         if event.op not in PLAIN + ATOMIC:
             self.machine.apply(event)
             return ""
-        before = captions.value_of(event, self.machine)
+        before = self.machine.seen_by(event)
         self.machine.apply(event)
         if self.suspects and event is self.suspects[-1]:  # 它没来得及完成。
             return ("读 " if event.op in ("read", "load") else "写 ") + self.names.field(event.target)
-        after = captions.value_of(event, self.machine)
+        after = self.machine.seen_by(event)
         if event.op == "update" and before == after and self.is_suspect(event):
             return f"原子地改写 {self.names.field(event.target)}，值仍是 {after}"
-        return captions.access(event, before, after, self.names)
+        return captions.access(event, before, after, self.machine)
 
     def is_routine_atomic(self, event: Event, before: Snapshot) -> bool:
         """busy 的增减，以及看到 pending 是 0，几乎每次发送都有。"""
         name = self.names.field(event.target)
         saw_zero = before.counters.get(name) == self.state.counters.get(name) == 0
         matters = any(event.target == suspect.target for suspect in self.suspects)
-        return not matters and (name.endswith(".busy") or saw_zero)
+        is_buffered = any(event.target == store.target for store in self.machine.buffered)
+        return not (matters or is_buffered) and (name.endswith(".busy") or saw_zero)
 
     def describe_statement(self, events: list[Event], accesses: list[str],
                            before: Snapshot) -> tuple[str, bool]:

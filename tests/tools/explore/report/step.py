@@ -11,6 +11,10 @@ from .recording import Recording
 
 HELP = "输入编号选一个线程；回车选第 1 个，u 撤销，q 退出。"
 
+# 关于写缓冲的两个是非题：问题，以及“否”和“是”的说法。
+DECISIONS = {"delay": ("{0}要写 {1}，这个值怎么办？", "立即落地", "留在写缓冲里"),
+             "land": ("{0}要读了，写缓冲里的 {1} 呢？", "继续留着", "先落地")}
+
 
 @dataclass
 class Turn:
@@ -18,7 +22,7 @@ class Turn:
 
     recording: Recording
     options: list[Event]  # 执行已经结束时是空的
-    question: str  # run：接下来谁运行；wake：唤醒谁
+    question: str  # run：接下来谁运行；wake：唤醒谁；其余见 DECISIONS
 
 
 def advance(schedule: Schedule) -> Turn:
@@ -49,6 +53,7 @@ def show_state(recording: Recording) -> None:
         "计数": [f"{name} = {value}" for name, value in state.counters.items()],
         "持锁": [f"{name}：{'没有人' if holder is None else recording.names.threads[holder]}"
                for name, holder in state.locks.items()],
+        "缓冲": [f"{recording.names.threads[thread]}：{store}" for thread, store in state.buffers],
     }
     for title, parts in lines.items():
         if parts:
@@ -57,6 +62,12 @@ def show_state(recording: Recording) -> None:
 
 def show_options(turn: Turn) -> None:
     names = turn.recording.names
+    if turn.question in DECISIONS:
+        (question, no, yes), about = DECISIONS[turn.question], turn.options[0]
+        print(captions.spaced(question.format(names.threads[about.thread],
+                                              names.field(about.target))))
+        print(f"  [1] {no}\n  [2] {yes}")
+        return
     positions = {event.thread: event for event in turn.recording.positions()}
     print("这次唤醒落到谁头上？" if turn.question == "wake" else "接下来轮到谁？")
     for number, option in enumerate(turn.options, 1):

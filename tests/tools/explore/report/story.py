@@ -58,6 +58,7 @@ def describe_state(state: Snapshot, threads: list[str]) -> str:
     parts += [f"{name} = {value}" for name, value in state.counters.items() if value]
     parts += [f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items()
               if holder is not None]
+    parts += [f"{threads[thread]}的写缓冲里有 {store}" for thread, store in state.buffers]
     return captions.spaced("，".join(parts))
 
 

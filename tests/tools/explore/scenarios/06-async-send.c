@@ -162,3 +162,48 @@ SCENARIO(two_loops, 1, "两个线程各有一个循环，各提交一个请求")
   uv_run(&loop, UV_RUN_DEFAULT);
   check_delivered(&A);
 }
+
+static void store_and_send(void* handle) {
+  send_once(handle);
+  atomic_store_explicit(&progress, 1, memory_order_release);
+  send_once(handle);
+}
+
+static void close_at_one(uv_async_t* handle) {
+  explore_say("%s 的回调", handle);
+  if (atomic_load_explicit(&progress, memory_order_acquire) == 1)
+    close_handle(handle, NULL);
+}
+
+SCENARIO(store_and_send, 0,
+         "线程甲发送，把 progress 写成 1，再发送；回调看到 1 就关闭 H") {
+  uv_loop_init(&loop);
+  uv_async_init(&loop, &H, close_at_one);
+  uv_thread_t sender = spawn(store_and_send, &H);
+  uv_run(&loop, UV_RUN_DEFAULT);
+  join(sender);
+}
+
+static void send_message(void* handle) {
+  message = 42;
+  send_once(handle);
+  atomic_fetch_add_explicit(&progress, 1, memory_order_relaxed);
+}
+
+/* 发送已经返回，pending 却是 0：它合并进了这一次回调。
+ * 这两次读都是 relaxed，不会替 uv_async_send 把 message 带过来。 */
+static void read_if_coalesced(uv_async_t* handle) {
+  explore_say("%s 的回调", handle);
+  if (atomic_load_explicit(&progress, memory_order_relaxed) == 1 &&
+      atomic_load_explicit(&handle->pending, memory_order_relaxed) == 0)
+    explore_check(message == 42, "回调看得见发送之前写下的数据", NULL);
+}
+
+SCENARIO(coalesced_data, 0,
+         "H 已有通知在等，线程甲写下 message 再发送；两次合并时，回调读它") {
+  uv_loop_init(&loop);
+  uv_async_init(&loop, &H, read_if_coalesced);
+  send_once(&H);
+  spawn(send_message, &H);
+  uv_run(&loop, UV_RUN_ONCE);
+}

@@ -1,4 +1,4 @@
-"""检查探索器自己：litmus.c 的每个场景都得出正确的结论，各条命令也说该说的话。
+"""检查探索器自己：litmus.c 和 memory.c 的每个场景都得出正确的结论，各条命令也说该说的话。
 
     selftest.py 探索器
 """
@@ -20,7 +20,8 @@ def make(arguments: str, typed: str = "") -> tuple[bool, str]:
 
 
 # 这些场景的故事里应当有的话。
-TOLD = {"negative": "从 -1 改成 -2",
+TOLD = {"sb_relaxed": "是 0（新值还在别人的写缓冲里）",
+        "negative": "从 -1 改成 -2",
         "abandoned": "线程甲结束时还拿着 mutex",
         "inserted_twice": "node 还在 wq 里，却又被插入一次",
         "print_forever": "死循环：主线程在 scenario_print_forever 里",
@@ -29,7 +30,7 @@ TOLD = {"negative": "从 -1 改成 -2",
 
 def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
     for scenario in explorer.scenarios(program):
-        result = commands.search(scenario)
+        result = explorer.search(scenario, 4, 1_000_000)
         story = "" if result.verdict == "ok" else commands.describe_failure(result)
         is_told = ("✗" in story) == result.is_bug and TOLD.get(scenario.name, "") in story
         yield is_told and scenario.summary.startswith(result.verdict + "："), scenario.summary
@@ -63,6 +64,10 @@ def check_step() -> Iterator[tuple[bool, str]]:
     [hint] = re.findall(r"依次选 ([\d ]+)", make(step, "h\n")[1])
     yield "卡死了" in make(step, hint)[1], "照着提示走，就走到错误"
     yield "卡死了" in make(step, f"２ x 1 u u {hint}")[1], "走错了可以撤销，输错了不要紧"
+    step = "stage-6 step BUG=relaxed-check"
+    [hint] = re.findall(r"依次选 ([\d ]+)", make(step, "h\n")[1])
+    output = make(step, hint)[1]
+    yield "线程甲：progress = 1" in output and "卡死了" in output, "单步时能把值留在写缓冲里"
     yield "顺利走完" in make("stage-3 step", "\n" * 30)[1], "正确的代码一路回车就能走完"
 
 

@@ -1,0 +1,41 @@
+/**
+ * @file
+ * @brief 写缓冲：正在运行的线程已经写下、别人还看不见的值。
+ *
+ * 每个线程一个，先进先出，和 x86 的一样。什么时候落地，由 model.c 决定。
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <buffer.h>
+#include <shadow.h>
+#include <trace.h>
+
+/** 把一次写排进写缓冲。调用者保证还有空位。 */
+void buffer_push(struct store store) {
+  char value[24];
+  snprintf(value, sizeof(value), "%" PRIu64, store.value);
+  trace_watch(store.address, store.size);
+  trace_thread(self, "buffer", store.address, (long)store.size, value);
+  self->buffer[self->buffered++] = store;
+  self->history = mix(self->history, store.value);
+}
+
+/** 让最早的那次写落地，从此所有线程都看得见它。 */
+void buffer_land(void) {
+  struct store store = self->buffer[0];
+  memmove(self->buffer, self->buffer + 1,
+          (size_t)--self->buffered * sizeof(store));
+  trace("land", store.address, (long)store.size);
+  memcpy(store.address, &store.value, store.size);
+  shadow_of(store.address)->released = store.released;
+}
+
+/** 写缓冲里最新的一次落在这段内存里的写；没有就是 NULL。 */
+const struct store* buffer_find(const void* address, size_t size) {
+  for (int i = self->buffered - 1; i >= 0; i--)
+    if ((uintptr_t)self->buffer[i].address - (uintptr_t)address < size)
+      return &self->buffer[i];
+  return NULL;
+}
