@@ -121,25 +121,62 @@ TEST(wakeups_chain, "连续提交 64 个任务只唤醒一次，64 个线程照�
     await_start(&holders[i]);
 }
 
-static void hold_all_but_first(void) {
-  static _Atomic pid_t first;
-  pid_t nobody = 0;
-  if (!on_main_thread())
-    atomic_compare_exchange_strong(&first, &nobody, gettid());
-  if (gettid() != first)
-    hold_workers();
+static atomic_int passes;
+static uv_sem_t never;
+
+static void hold_without_pass(void) {
+  static _Thread_local bool has_pass;
+  hold_workers();
+  has_pass = has_pass || on_main_thread() || passes-- > 0;
+  if (!has_pass)
+    uv_sem_wait(&never);
 }
 
-TEST(scouts_are_capped, "候补迟迟不到，积压再多，也只唤醒两个") {
+/* 只有最先醒来的 count 个线程拿得到锁，其余的就像一直轮不到 CPU。 */
+static void admit_only(int count) {
+  assert_ok(uv_sem_init(&never, 0));
+  passes = count;
+  spy_pthread_mutex_lock.before = hold_without_pass;
+}
+
+TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤醒两个候补") {
   start_idle(8);
-  spy_pthread_mutex_lock.before = hold_all_but_first;
-  occupy(jobs, 1); /* 只有执行它的这个线程拿得到锁。 */
+  admit_only(1);
+  workers_may_go = true;
+  occupy(jobs, 1);
   for (int i = 0; i < COUNT(holders); i++)
     assert_ok(submit(gated(&holders[i])));
   release(&jobs[0]);
   for (int i = 0; i < 10; i++)
     release(&holders[i]);
   await_idle(8 - 1 - 2);
+}
+
+/* 照着早先的题目写的 wq.c 没有这个函数，也没有被要求加宽接力，不考它下面两条。 */
+#pragma weak uv__wq_is_short_handed
+#define TEST_WIDENING(id, text) \
+  TEST_IF(uv__wq_is_short_handed != NULL, id, 0, 0, text)
+
+/* 64 个线程里只有 8 个到得了。排好 count 个任务，返回一共唤醒了几个线程。 */
+static int woken_for(int count) {
+  start_idle(COUNT(holders));
+  admit_only(8);
+  for (int i = 0; i < count; i++)
+    assert_ok(submit(gated(&holders[i])));
+  workers_may_go = true;
+  for (int i = 0; i < 8; i++)
+    await_start(&holders[i]);
+
+  uv_mutex_lock(&uv__pool.mutex);
+  return COUNT(holders) - (int)uv__pool.idle_threads;
+}
+
+TEST_WIDENING(relay_widens, "8 个线程陷在任务里时，20 个任务都已经叫到了线程") {
+  assert_int_equal(woken_for(20), 20);
+}
+
+TEST_WIDENING(widening_is_gradual, "积压再多，候补也不超过忙着的线程的两倍") {
+  assert_true(woken_for(64) <= 8 + 2 * 8);
 }
 
 static uv_sem_t locking;

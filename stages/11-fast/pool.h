@@ -60,6 +60,7 @@ void uv__worker(void);
 
 void uv__wq_push(QUEUE* node);
 void uv__wq_collect(void);
+bool uv__wq_is_short_handed(void);
 void uv__wq_wait(void);
 void uv__wq_wake(void);
 void uv__wq_unlock(void);

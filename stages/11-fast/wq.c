@@ -14,7 +14,7 @@
 #include <pool.h>
 #include <spin.h>
 
-/** 候补到了这个数就不再唤醒。一个就够正确；但它可能排在一个忙着的核上，所以多留一个。 */
+/** 平时最多要几个候补。一个就够正确；但它可能排在一个忙着的核上，所以多留一个。 */
 #define MAX_SCOUTS 2
 
 /** 一个睡着的工作线程。放在它自己的栈上。 */
@@ -67,11 +67,38 @@ static void add_scout(void) {
 }
 
 /**
+ * 排着队的是否多于 count 个。
+ * @context 任何线程，持有 mutex。
+ */
+static bool backlog_exceeds(unsigned count) {
+  QUEUE* node;
+
+  uv__wq_collect();
+  QUEUE_FOREACH (node, &uv__pool.wq)
+    if (count-- == 0)
+      return !uv__slow_io_stalled();
+  return false;
+}
+
+/**
+ * 是否该加宽接力：忙着的线程越多，候补就可以越多，但不必多过排着队的任务。
+ * @context 任何线程，持有 mutex。
+ */
+bool uv__wq_is_short_handed(void) {
+  unsigned idle = uv__pool.idle_threads, scouts = uv__pool.scouts;
+  unsigned busy = uv__pool.nthreads - idle - scouts;
+
+  return idle > 0 && busy > 1 && scouts < MAX_SCOUTS * busy &&
+         backlog_exceeds(scouts);
+}
+
+/**
  * 让睡得最久的线程成为候补，由调用者去叫醒它。不需要或者没有，就返回 NULL。
  * @context 任何线程，持有 mutex。
  */
 static struct sleeper* recruit(void) {
-  if (uv__pool.idle_threads == 0 || uv__pool.scouts >= MAX_SCOUTS)
+  bool is_needed = uv__pool.scouts < MAX_SCOUTS || uv__wq_is_short_handed();
+  if (uv__pool.idle_threads == 0 || !is_needed)
     return NULL;
   uv__pool.idle_threads--;
   add_scout();
@@ -123,6 +150,18 @@ static void spin_as_scout(void) {
 }
 
 /**
+ * 人手不够就先叫人，再去取任务。每叫一个都放开锁，醒来的线程可以帮着叫。
+ * @context 还算作候补的工作线程，进入和返回时都持有 mutex。
+ */
+static void widen_relay(void) {
+  while (uv__wq_is_short_handed()) {
+    uv__wq_wake();
+    uv__wq_unlock();
+    uv_mutex_lock(&uv__pool.mutex);
+  }
+}
+
+/**
  * 等新任务。返回不等于有事可做，调用者必须重新检查。
  * @context 工作线程，持有 mutex；等的时候锁是放开的。
  */
@@ -133,5 +172,6 @@ void uv__wq_wait(void) {
     spin_as_scout();
   else
     sleep_until_recruited();
+  widen_relay();
   uv__pool.scouts--;
 }

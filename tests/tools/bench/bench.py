@@ -1,8 +1,8 @@
-"""轮流运行各个库的负载程序，打印它们和 libuv 的比值，再画成图。
+"""轮流运行各个库的负载程序，打印它们比 libuv 快几倍，再画成图。表格是 Markdown 的。
 
     bench.py libuv的版本 阶段=程序…
 
-选项来自环境变量：ONLY 挑选负载，ROUNDS 是轮数，BUSY 是陪跑的忙进程数，QUICK 只核对回调、不报成绩。
+选项来自环境变量，见 doc/benchmarks.md。
 """
 import os
 import re
@@ -10,88 +10,41 @@ import subprocess
 import sys
 import unicodedata
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from . import chart
+from . import chart, variants
+from .measure import Case, Runs, measure, numbers_from, speedup
 
-WORKLOADS = ["burst", "window", "multiloop", "pingpong", "cpu", "blocking", "cancel", "sparse"]
+# 每种负载从第几阶段起能运行。
+WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", "file64", "cpu",
+                           "blocking", "behind", "cancel", "sparse"], 10)
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
-TIMEOUT_SECONDS = 120
 OUT = Path("build/bench")
 
 
-@dataclass
-class Run:
-    rate: float  # 每秒的任务数
-    cpu: float  # 每个任务的 CPU 微秒数
-
-
-Case = tuple[str, int]  # 负载和线程数
-Runs = dict[str, list[Run]]  # 每个库在各轮的成绩
-
-
-def numbers_from(command: list[str], threads: int = 4) -> list[int]:
-    shown = f"UV_THREADPOOL_SIZE={threads} {' '.join(command)}"
-    try:
-        done = subprocess.run(command, env={**os.environ, "UV_THREADPOOL_SIZE": str(threads)},
-                              stdout=subprocess.PIPE, timeout=TIMEOUT_SECONDS)
-    except subprocess.TimeoutExpired:
-        sys.exit(f"\n{shown} 卡住了，{TIMEOUT_SECONDS} 秒还没结束。")
-    if done.returncode != 0:
-        sys.exit(f"\n{shown} 失败了，退出状态是 {done.returncode}。")
-    return [int(word) for word in done.stdout.split()]
-
-
-def measure(programs: dict[str, str], cases: list[Case], rounds: int,
-            scale: int) -> dict[Case, Runs]:
-    """要比较的几次运行紧挨着，而且轮流打头，机器忽快忽慢就不会偏向谁。"""
-    names = list(programs)
-    results: dict[Case, Runs] = {case: {name: [] for name in names} for case in cases}
-    for turn in range(rounds):
-        print(f"第 {turn + 1}/{rounds} 轮 ", end="", file=sys.stderr, flush=True)
-        first = turn % len(names)
-        for workload, threads in cases:
-            for name in names[first:] + names[:first]:
-                tasks, elapsed, cpu = numbers_from([programs[name], workload, str(scale)], threads)
-                results[workload, threads][name].append(
-                    Run(tasks / elapsed * 1e9, cpu / tasks / 1e3))
-            print(".", end="", file=sys.stderr, flush=True)
-        print(file=sys.stderr)
-    return results
-
-
-def ratio(workload: str, runs: Runs, name: str) -> chart.Ratio:
-    """同一轮里和 libuv 相比。sparse 的吞吐量由定时器决定，所以改比 CPU 时间。"""
-    values = [ours.cpu / theirs.cpu if workload == "sparse" else ours.rate / theirs.rate
-              for ours, theirs in zip(runs[name], runs["libuv"])]
-    return chart.Ratio(median(values), min(values), max(values))
-
-
-def print_table(rows: list[list[str]]) -> None:
+def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
     def width(text: str) -> int:
         return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
-    widths = [max(map(width, column)) for column in zip(*rows)]
-    for row in rows:
-        print("  ".join(cell + " " * (room - width(cell))
-                        for cell, room in zip(row, widths)).rstrip())
+    widths = [max(map(width, column)) for column in zip(head, *rows)]
+    print(f"\n{title}\n")
+    for row in [head, ["-" * room for room in widths], *rows]:
+        print("|", *(f"{cell}{' ' * (room - width(cell))} |" for cell, room in zip(row, widths)))
 
 
 def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
-    print(f"\n吞吐量是 libuv 的几倍：{rounds} 轮的中位数（最小～最大）。sparse 比的是 CPU 时间，越小越好。")
-    print_table([["负载", "线程", "libuv 任务/秒", *stages]] + [
-        [workload, str(threads), f"{median(run.rate for run in runs['libuv']):,.0f}",
-         *(str(ratio(workload, runs, name)) for name in stages)]
-        for (workload, threads), runs in results.items()])
+    speeds = [[str(case), chart.rounded(median(run.cost for run in runs["libuv"])),
+               *(str(speedup(runs, name)) if name in runs else "" for name in stages)]
+              for case, runs in results.items()]
+    print_table(f"速度是 libuv 的几倍：{rounds} 轮的中位数（最小～最大），都是越大越好。",
+                ["负载 · 线程", "libuv 微秒", *stages], speeds)
 
-    print("\n每个任务用掉的 CPU 时间，微秒：")
-    print_table([["负载", "线程", "libuv", *stages]] + [
-        [workload, str(threads),
-         *(chart.rounded(median(run.cpu for run in own)) for own in runs.values())]
-        for (workload, threads), runs in results.items()])
+    cpu = [[str(case), *(chart.rounded(median(run.cpu for run in runs[name])) if name in runs
+                         else "" for name in ["libuv", *stages])]
+           for case, runs in results.items()]
+    print_table("每个任务用掉的 CPU 时间，微秒：", ["负载 · 线程", "libuv", *stages], cpu)
 
     floors = [numbers_from([str(OUT / "floors")]) for _ in range(rounds)]
     futex, eventfd = (median(column) / 1e3 for column in zip(*floors))
@@ -99,26 +52,60 @@ def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
 
 
 def draw(results: dict[Case, Runs], stages: list[str], version: str) -> None:
-    rows = {f"{workload} · {threads}": [ratio(workload, runs, name) for name in stages]
-            for (workload, threads), runs in results.items()}
-    svg = chart.draw(f"libuv {version} 的几倍（sparse 是 CPU 时间，其余是吞吐量）", stages, rows)
-    (OUT / "chart.svg").write_text(svg)
+    rows = {str(case): {name: speedup(runs, name) for name in stages if name in runs}
+            for case, runs in results.items()}
+    (OUT / "chart.svg").write_text(chart.draw(f"速度是 libuv {version} 的几倍", stages, rows))
     print(f"图在 {OUT / 'chart.svg'}。")
 
 
-def chosen_workloads() -> list[str]:
-    chosen = re.findall(r"[^\s,，、]+", os.environ.get("ONLY", "").lower())
-    for name in chosen:
-        if name not in WORKLOADS:
-            sys.exit(f"没有 {name} 这种负载；可选的有 {'、'.join(WORKLOADS)}。")
-    return [name for name in WORKLOADS if name in chosen or not chosen]
+def compare_with_libuv(programs: dict[int, str], workloads: list[str], rounds: int,
+                       version: str) -> None:
+    """rounds 是 0，就只是很快地核对一遍。"""
+    names = {stage: f"第 {stage} 阶段" for stage in programs}
+    sizes = [number("THREADS", word, 1, 1024) for word in words("THREADS")] or POOL_SIZES
+    plan = {Case(workload, threads): {
+                "libuv": str(OUT / "workloads-libuv"),
+                **{names[n]: path for n, path in programs.items() if n >= WORKLOADS[workload]}}
+            for workload in workloads for threads in sizes}
+    results = measure(plan, rounds or 1, 100 if rounds else 5)
+    print("每个请求都恰好回调了一次。")
+    if rounds:
+        report(results, list(names.values()), rounds)
+        draw(results, list(names.values()), version)
 
 
-def number_option(name: str, most: int) -> int:
-    text = os.environ.get(name, "").strip() or "0"
-    if not text.isdecimal() or int(text) > most:
-        sys.exit(f"{name} 应当是 0 到 {most} 的整数，而不是“{text}”。")
+def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
+    cases = [case for case in variants.CASES if case.workload in workloads]
+    if not cases:
+        sys.exit(f"VARIANTS=1 只测这几种：{'、'.join(map(str, variants.CASES))}。")
+    results = measure(dict.fromkeys(cases, variants.programs(original)), rounds or 1,
+                      50 if rounds else 5)
+    if rounds:
+        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。", ["改动", *map(str, cases)], [
+            [name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
+            for name in [variants.UNCHANGED, *variants.CHANGES]])
+
+
+def words(option: str) -> list[str]:
+    return re.findall(r"[^\s,，、]+", os.environ.get(option, "").lower())
+
+
+def number(option: str, text: str, least: int, most: int) -> int:
+    if not text.isdecimal() or not least <= int(text) <= most:
+        sys.exit(f"{option} 应当是 {least} 到 {most} 的整数，而不是“{text}”。")
     return int(text)
+
+
+def number_option(option: str, most: int) -> int:
+    return number(option, os.environ.get(option, "").strip() or "0", 0, most)
+
+
+def chosen_workloads(stage: int) -> list[str]:
+    able = [name for name, first in WORKLOADS.items() if first <= stage]
+    for name in words("ONLY"):
+        if name not in able:
+            sys.exit(f"第 {stage} 阶段没有 {name} 这种负载；可选的有 {'、'.join(able)}。")
+    return [name for name in able if name in (words("ONLY") or able)]
 
 
 def start_busy_process(stack: ExitStack) -> None:
@@ -128,21 +115,22 @@ def start_busy_process(stack: ExitStack) -> None:
 
 
 def main(version: str, *ours: str) -> None:
-    stages = {f"第 {number} 阶段": path for number, path in (pair.split("=") for pair in ours)}
-    programs = {"libuv": str(OUT / "workloads-libuv"), **stages}
-    cases = [(workload, threads) for workload in chosen_workloads() for threads in POOL_SIZES]
-    busy, quick = number_option("BUSY", 64), number_option("QUICK", 1)
-    rounds = number_option("ROUNDS", 1000) or DEFAULT_ROUNDS
+    programs = {int(stage): path for stage, path in (pair.split("=") for pair in ours)}
+    workloads, busy = chosen_workloads(max(programs)), number_option("BUSY", 64)
+    rounds = 0 if number_option("QUICK", 1) else number_option("ROUNDS", 1000) or DEFAULT_ROUNDS
+    for name in variants.CHANGES if not rounds else []:
+        variants.write_layer(name)  # 顺便核对：这些改动还对得上源码。
 
     print(f"libuv {version}，{len(os.sched_getaffinity(0))} 个核，{busy} 个陪跑的忙进程", flush=True)
     with ExitStack() as stack:
         for _ in range(busy):
             start_busy_process(stack)
-        results = measure(programs, cases, *((1, 5) if quick else (rounds, 100)))
-        print("每个请求都恰好回调了一次。")
-        if not quick:
-            report(results, list(stages), rounds)
-            draw(results, list(stages), version)
+        if not number_option("VARIANTS", 1):
+            compare_with_libuv(programs, workloads, rounds, version)
+        elif 11 in programs:
+            compare_variants(programs[11], workloads, rounds)
+        else:
+            sys.exit("VARIANTS=1 改的是第 11 阶段：make stage-11 bench VARIANTS=1。")
 
 
 if __name__ == "__main__":

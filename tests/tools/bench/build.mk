@@ -4,19 +4,22 @@ include stages/build.mk
 
 PLAIN = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 
+HERE := tests/tools/bench
+WORKLOADS := $(addprefix $(HERE)/,driver.c workloads.c files.c)
+
 .PHONY: ours references
 ours: $(OUT)/workloads
 references: build/bench/workloads-libuv build/bench/floors
 
-$(OUT)/workloads: $(call objects-of,tests/tools/bench/workloads.c) $(OUT)/libuvpool.a
-	$(COMPILE) $^ $(LDFLAGS) -o $@
+$(OUT)/workloads: $(WORKLOADS) $(HERE)/driver.h $(OUT)/libuvpool.a
+	$(COMPILE) -I$(HERE) $(filter-out %.h,$^) $(LDFLAGS) -o $@
 
 # 每次都重新构建：PKG_CONFIG_PATH 可能已经指向另一个 libuv。
-build/bench/workloads-libuv: tests/tools/bench/workloads.c FORCE
+build/bench/workloads-libuv: $(WORKLOADS) FORCE
 	mkdir -p $(@D)
-	$(PLAIN) $< $$(pkg-config --cflags --libs libuv) \
+	$(PLAIN) -I$(HERE) $(filter %.c,$^) $$(pkg-config --cflags --libs libuv) \
 	  -Wl,-rpath,"$$(pkg-config --variable=libdir libuv)" $(LDFLAGS) -o $@
 
-build/bench/floors: tests/tools/bench/floors.c FORCE
+build/bench/floors: $(HERE)/floors.c FORCE
 	mkdir -p $(@D)
 	$(PLAIN) $< $(LDFLAGS) -o $@

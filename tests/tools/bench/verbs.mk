@@ -2,13 +2,15 @@
 
 .PHONY: bench
 
-# 负载要用定时器，所以从第 10 阶段起才能参加。
+# 负载要用定时器，所以从第 10 阶段起才能参加。第 12 阶段之后，库没有再变。
 BENCH_ABLE := $(wordlist 10,$(words $(STAGES)),$(STAGES))
-BENCHED := $(or $(SELECTED),$(BENCH_ABLE))
+BENCHED := $(or $(SELECTED),$(wordlist 1,3,$(BENCH_ABLE)))
 
-## bench [ONLY=...]: 和系统里的 libuv 比速度，约两分钟；可以加 ROUNDS=轮数、BUSY=2
+## bench [ONLY=...]: 和系统里的 libuv 比速度，约三分钟；更多选项见 doc/benchmarks.md
 bench: export ONLY := $(ONLY)
 bench: export ROUNDS := $(ROUNDS)
+bench: export THREADS := $(THREADS)
+bench: export VARIANTS := $(VARIANTS)
 bench: export BUSY := $(BUSY)
 bench: export QUICK := $(QUICK)
 bench:
