@@ -4,7 +4,7 @@
 #   packages.sh check 软件包…   缺了就说明怎么安装，并以失败退出
 set -eu
 
-ALL='gcc libc6-dev libcmocka-dev doxygen graphviz cmark python3 libuv1-dev pkg-config'
+ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3 libuv1-dev pkg-config'
 
 # CC 和 CPPFLAGS 可以由几个词组成，所以不加引号。
 # shellcheck disable=SC2086

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include <pool.h>
@@ -145,6 +146,26 @@ TEST(worker_stack, "不管默认的栈多大，工作线程的栈都是 8 MiB") 
 
   uv__threadpool_start();
   assert_int_equal(stack_size_of(uv__pool.threads[0]), 8 << 20);
+}
+
+static void measure_stack(void* bytes) {
+  *(size_t*)bytes = stack_size_of(pthread_self());
+}
+
+TEST_EACH(default_stack, 0, 1,
+          "普通线程的栈跟随此刻的限额；限额太小就用 2 MiB") {
+  struct rlimit usual;
+  uv_thread_t thread;
+  size_t bytes = 0;
+  assert_ok(getrlimit(RLIMIT_STACK, &usual));
+
+  const struct rlimit changed = {n == 0 ? 3 << 20 : 4096, usual.rlim_max};
+  assert_ok(setrlimit(RLIMIT_STACK, &changed));
+  int err = uv_thread_create(&thread, measure_stack, &bytes);
+  assert_ok(setrlimit(RLIMIT_STACK, &usual));
+  assert_ok(err);
+  assert_ok(uv_thread_join(&thread));
+  assert_int_equal(bytes, n == 0 ? 3 << 20 : 2 << 20);
 }
 
 static void start_own_pool(void) {

@@ -32,9 +32,15 @@ void uv_mutex_unlock(uv_mutex_t* mutex) {
   uv__check(pthread_mutex_unlock(mutex), "pthread_mutex_unlock");
 }
 
-/** 初始化条件变量。 */
+/** 初始化条件变量。限时的等待按单调时钟算，不受修改系统日期的影响。 */
 int uv_cond_init(uv_cond_t* cond) {
-  return -pthread_cond_init(cond, NULL);
+  pthread_condattr_t attr;
+
+  pthread_condattr_init(&attr);
+  pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
+  int err = pthread_cond_init(cond, &attr);
+  pthread_condattr_destroy(&attr);
+  return -err;
 }
 
 /** 销毁一个没有人在等的条件变量。 */

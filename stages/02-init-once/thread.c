@@ -3,18 +3,39 @@
  * @brief 线程的创建、等待、命名和睡眠。
  */
 #include <limits.h>
+#include <stdint.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <fatal.h>
 #include <uv.h>
 
-/** 把想要的栈大小调整成系统接受的值：不小于下限，且是整数页。 */
-static size_t usable_stack_size(size_t wanted) {
+/** 栈的下限：系统的要求，而且至少要放得下信号处理函数的现场。 */
+static size_t least_stack_size(void) {
+  return PTHREAD_STACK_MIN > 8192 ? (size_t)PTHREAD_STACK_MIN : 8192;
+}
+
+/** 默认的栈大小：此刻的 `ulimit -s`；它不限或者太小，就用 2 MiB。 */
+static size_t default_stack_size(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= SIZE_MAX ||
+      limit.rlim_cur < least_stack_size())
+    return (size_t)2 << 20;
+  return limit.rlim_cur;
+}
+
+/** 按 options 定下栈的大小，调整成系统接受的值：不小于下限，且是整数页。 */
+static size_t stack_size(const uv_thread_options_t* options) {
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
-  size_t least = (size_t)PTHREAD_STACK_MIN;
-  size_t size = wanted < least ? least : wanted;
+  size_t size =
+      options->flags & UV_THREAD_HAS_STACK_SIZE ? options->stack_size : 0;
+
+  if (size == 0)
+    size = default_stack_size();
+  if (size < least_stack_size())
+    size = least_stack_size();
   return (size + page - 1) / page * page;
 }
 
@@ -24,12 +45,9 @@ int uv_thread_create_ex(uv_thread_t* tid, const uv_thread_options_t* options,
   /* pthread 要求入口返回 void*。没有人读这个返回值，在 Linux 上可以直接转换。 */
   void* (*start)(void*) = (void* (*)(void*))(void (*)(void))entry;
   pthread_attr_t attr;
-  int err = 0;
 
   uv__check(pthread_attr_init(&attr), "pthread_attr_init");
-  if ((options->flags & UV_THREAD_HAS_STACK_SIZE) && options->stack_size > 0)
-    err = pthread_attr_setstacksize(&attr,
-                                    usable_stack_size(options->stack_size));
+  int err = pthread_attr_setstacksize(&attr, stack_size(options));
   if (err == 0)
     err = pthread_create(tid, &attr, start, arg);
   pthread_attr_destroy(&attr);

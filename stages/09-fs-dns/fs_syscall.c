@@ -14,8 +14,9 @@
 #include <fs_syscall.h>
 #include <statx.h>
 
-/* 否则 4 GiB 处的写会悄悄落到文件的开头。 */
-_Static_assert(sizeof(off_t) == 8, "编译时要加 -D_FILE_OFFSET_BITS=64");
+#if _FILE_OFFSET_BITS != 64 && __SIZEOF_LONG__ == 4
+#error "编译时要加 -D_FILE_OFFSET_BITS=64，否则 4 GiB 处的写会落到文件的开头"
+#endif
 
 /** 两种类型的布局相同，不必逐个转换。 */
 static const struct iovec* as_iovec(const uv_buf_t* bufs) {
