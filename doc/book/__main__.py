@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import (diagrams, faults, libuv, manuscript, players, prose, reference,
-               search, snippets, stage)
+               search, snippets, stage, whole)
 from .backlinks import Backlinks
 from .site import Site
 
@@ -23,13 +23,15 @@ def build(scratch: Path) -> None:
         diagrams.check()
         for document in documents:
             snippets.check(document, stages)
-        sources = list(reference.pages(list(stages.values()), Backlinks(documents, stages)))
+        backlinks = Backlinks(documents, stages)
+        sources = [page for kind in (reference, whole)
+                   for page in kind.pages(list(stages.values()), backlinks)]
         recorded.result()  # 正文要用到重画过的时间线。
 
     site = Site(scratch / "html", documents)
     text = prose.pages(stages, site, scratch / "prose")
     site.add([libuv.annotate(page, copy, stages) for page in text] + sources)
-    search.write(site.folder / "search-data.js", text, stages.values())
+    search.write(site.folder / "search-data.js", text, stages.values(), backlinks)
     site.write()
     faults.exit_if_any()
 

@@ -1,4 +1,4 @@
-"""C 源码的两件小事：切出一个定义，给代码上色。"""
+"""C 源码的几件小事：切出一个定义，给代码上色，找出它链接到哪里。"""
 import re
 from functools import lru_cache
 from html import escape
@@ -55,7 +55,7 @@ def highlight(code: str, link: Linker) -> str:
         if text in KEYWORDS:
             kind = "keyword"
         if kind == "name":
-            url = link(text, code[max(0, token.start() - 60):token.start()])
+            url = link(text, code[max(0, token.start() - 80):token.start()])
             return f'<a href="{url}">{text}</a>' if url else text
         if kind is None:
             return text
@@ -63,3 +63,7 @@ def highlight(code: str, link: Linker) -> str:
                          for line in text.split("\n"))
 
     return TOKEN.sub(render, code)
+
+
+def targets(code: str, link: Linker) -> list[str]:
+    return re.findall('<a href="([^"]*)"', highlight(code, link))

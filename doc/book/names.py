@@ -1,8 +1,9 @@
 """名字指的是哪个定义：在代码里，在正文的反引号里。"""
 import re
+from collections import defaultdict
 from html import escape
 from pathlib import Path
-from typing import Optional
+from typing import Iterable, Optional
 
 from . import csource, faults, snippets
 from .csource import KEYWORDS, NAME
@@ -16,49 +17,92 @@ REFERENCE = re.compile(rf"(?:(?:struct|enum|union) |[&*])?"
                        rf"({NAME}(?:(?:\.|->){NAME})*)(\(.*\))?;?")
 EXPRESSION = re.compile(r"(?!make |\./|\$).*(->|[(;*]| [-+<>=!&|]=?[=&|]? )")
 OURS = re.compile(r"\b(?:uv|UV|QUEUE)_\w+(?![\w*])", re.A)
+DECLARATION = re.compile(
+    rf"\b(?!return|else|goto|struct|union|enum|const\b)({NAME})\** (?:const )?"
+    rf"(?=({NAME})(?:[,;)\[]| =))")
+JOINED = "build/export/read/"
+
+Types = dict[str, set[str]]  # 变量的名字 → 它可能的类型
+
+
+def with_aliases(stage: Stage, types: Iterable[str]) -> set[str]:
+    """这些类型，加上它们是谁的 typedef。"""
+    return {name for alias in types for name in (alias, *(
+        word for s in stage.symbols.get(alias, []) if s.kind == "typedef"
+        for word in re.findall(NAME, s.type)))}
+
+
+def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symbol]:
+    """顺着 a->b.c 里每一步的类型，找出 name 是谁的字段。"""
+    chain = re.search(rf"({NAME})(?:\[[^\]]*\])?(?:\.|->)$", before)
+    if not chain:  # f(x)->name、((T*)x)->name 或 {.name = …}：从附近的名字里找类型。
+        near = re.findall(NAME, before) if before.endswith("->") else variables
+        types = {t for n in near for t in (n, *variables.get(n, ()), *stage.types.get(n, ()))}
+    elif before[:chain.start()].endswith((".", "->")):
+        types = {word for field in members(stage, chain[1], before[:chain.start()], variables)
+                 for word in re.findall(NAME, field.type)}
+    else:
+        types = variables.get(chain[1]) or stage.types.get(chain[1], set())
+    types = with_aliases(stage, types)
+    return [s for s in stage.symbols.get(name, []) if s.is_field and s.owner in types]
 
 
 def find(stage: Stage, name: str, before: str = "",
          files: tuple[str, ...] = ()) -> list[Symbol]:
     """name 可能指的定义，最可能的在前。before 是它前面的代码，files 是眼下在讲的文件。"""
     found = stage.symbols.get(name, [])
-    if not found:
-        return []
-    if before.endswith((".", "->")):
-        owner = re.findall(rf"({NAME})?(?:\.|->)$", before)[0]
-        types = stage.types.get(owner, set())
-        types = types | {re.sub("_t$", "_s", t) for t in types}
-        fields = [s for s in found if s.is_field]
-        return [s for s in fields if s.owner in types] or fields
+    if found and before.endswith((".", "->")):
+        return members(stage, name, before, {}) or [s for s in found if s.is_field]
     is_tag = before.endswith(("struct ", "union ", "enum "))
     return sorted(found, key=lambda s: (
-        s.file.startswith("demo") and s.file not in files, s.is_field,
+        s.is_demo and s.file not in files, s.is_field,
         (s.kind in ("struct", "union", "enum")) != is_tag,
         s.file not in files))
 
 
 def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
     """给 file 里的一段代码加链接。宁可不加，也不指错。"""
-    local = set(re.findall(rf"(?<=[\w*]) ({NAME})(?:[,;)\[]| =)", re.sub(
-        r"\b(return|else|struct|enum) ", "", code))) & stage.parameters
+    code = re.sub(rf"{csource.COMMENT}|{csource.STRING}", "", code)
+    variables: Types = defaultdict(set)
+    for type_name, name in DECLARATION.findall(code):
+        variables[name].add(type_name)
+    local = {name for line in re.findall(r"^ +.*|\(.*", code, re.M)
+             for _, name in DECLARATION.findall(line)}
 
     def link(name: str, before: str) -> Optional[str]:
-        found = find(stage, name, before, (file,))
         if before.endswith((".", "->")):
+            found = [s for s in members(stage, name, before, variables)
+                     if s.file == file or s.file.endswith(".h")]
             return found[0].url if len(found) == 1 else None
-        return next((s.url for s in found
-                     if not s.is_field and name not in local
-                     and (s.file == file or not s.is_private)), None)
+        if name in local and not before.endswith(("struct ", "union ", "enum ")):
+            return None
+        return next((s.url for s in find(stage, name, before, (file,))
+                     if not s.is_field and (s.file == file or not s.is_private)), None)
     return link
+
+
+def used_by(stage: Stage, symbol: Symbol) -> list[Symbol]:
+    """一个定义的代码里用到的其他定义。"""
+    code = stage.code_of(symbol)
+    urls = dict.fromkeys(csource.targets(code, code_linker(stage, symbol.file, code)))
+    return [stage.by_url[url] for url in urls if url != symbol.url]
+
+
+def users(stage: Stage) -> dict[Symbol, list[Symbol]]:
+    """每个定义被哪些函数、宏和变量用到。Doxygen 的那一份不全：它遇到宏造出的常量就不再往下记。"""
+    found = defaultdict(list)
+    for user in stage.definitions():
+        if user.kind in ("function", "define", "variable") and not user.is_field:
+            for symbol in used_by(stage, user):
+                found[symbol].append(user)
+    return found
 
 
 def fields_in(stage: Stage, symbol: Symbol) -> list[Symbol]:
     """一个定义的代码里声明或访问了哪些字段。"""
     if symbol.stage != stage.name:
         return []
-    uses = re.findall(rf"\b(?=({NAME}(?:\.|->))({NAME}))", stage.code_of(symbol))
-    return [*(s for s in stage.by_url.values() if s.owner == symbol.name),
-            *(s for before, name in uses for s in find(stage, name, before))]
+    return [*(s for s in stage.definitions() if s.owner == symbol.name), *used_by(stage, symbol)]
 
 
 class Scope:
@@ -98,6 +142,8 @@ class Scope:
         return None
 
     def file_url(self, name: str) -> Optional[str]:
+        if name.startswith(JOINED) and name.endswith(".c"):
+            return f"/{self.stage.name}/whole.html#{name.removeprefix(JOINED)}"
         folder, _, rest = name.removeprefix("stages/").partition("/")
         stages = self.nearby
         if folder in self.stages:
@@ -124,6 +170,13 @@ class Scope:
                               f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}，"
                               "或者在这一篇里写一行 <!-- external: 名字… -->")
         return f"<code>{html}</code>"
+
+    def is_code(self, word: str) -> bool:
+        """没有反引号可看的时候，这个词像不像代码里的名字。"""
+        name = re.split(r"\W", word)[0]
+        return "_" in word or "->" in word or (
+            name not in ("libuv", "Node") and not re.fullmatch(r"[A-Z]\d?|CPU|DNS", name)
+            and self._knows(name))
 
     def _knows(self, name: str) -> bool:
         return (name in self.local or name in self.external

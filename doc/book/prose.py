@@ -9,7 +9,7 @@ from os.path import normpath
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from . import csource, diagrams, doxygen, faults, names, players, snippets
+from . import blocks, csource, diagrams, doxygen, faults, names, players, snippets, stories
 from .manuscript import Document, Fence, Heading, Line
 from .site import Page, Site
 from .stage import Stage
@@ -83,9 +83,11 @@ class Chapter:
         if image:
             return self._block(indent, self._figure(image[1], image[2]))
         # 折叠块的标签和独占一行的注释原样留在页面里。
-        if re.match(r"</?details|<summary>|<!--.*-->$", text):
+        if re.fullmatch(r"<!--.*-->", text):
+            return self._block(indent, text)
+        if re.match(r"</?details|<summary>", text):
             parts = re.split(r"(</?(?:details(?: open)?|summary)>)", text)
-            parts[::2] = map(self._html, parts[::2])
+            parts[::2] = map(self._question, parts[::2])
             return self._block(indent, "".join(parts))
         if re.fullmatch(r"[-|: ]*", text):
             return line.text
@@ -100,6 +102,16 @@ class Chapter:
 
     def _html(self, text: str) -> str:
         return self._restore(self._inline(text))
+
+    def _question(self, text: str) -> str:
+        """summary 里写不了反引号，所以名字要自己认。不加链接：点它是为了展开。"""
+        def name(word: re.Match[str]) -> str:
+            return f"`{word[0]}`" if not word["ticks"] and self.scope.is_code(word[0]) else word[0]
+
+        text = re.sub("</?code>", "`", unescape(text))
+        text = re.sub(rf"{CODE}|(?a:\b[A-Za-z_]\w*(?:(?:\.|->)\w+)*(?:\([ -~]*?\))?)", name, text)
+        return re.sub(rf"{CODE}|[^`]+", lambda m: (
+            f"<code>{escape(m['code'])}</code>" if m["code"] else self._html(m[0])), text)
 
     def _element(self, match: re.Match[str]) -> str:
         if match["code"]:
@@ -124,24 +136,31 @@ class Chapter:
 
     def _fence(self, fence: Fence) -> str:
         code, caption = "\n".join(fence.lines), ""
+        if fence.kind and not code.removeprefix(fence.prompt).strip():
+            faults.report(self.where, "代码块是空的；运行 make "
+                          + ("snippets" if fence.kind == "snippet" else "outputs"))
+        if fence.kind in ("output", "sample"):
+            return self._output(fence, code.removeprefix(fence.prompt).removeprefix("\n"))
+        if fence.language == "sh" or code.startswith("$ "):
+            return blocks.shell(code)
         stage, file = self.scope.stage, ""
         if quoted := snippets.quoted(self.document, fence, self.stages):
             stage, file = self.stages[quoted[0].stage], quoted[0].file
             caption = (f'<a href="{stage.source_url(file)}#l'
                        f'{quoted[0].line:05}">{stage.files[file].path}</a>')
-        elif fence.kind:
-            code = code.removeprefix(fence.prompt).removeprefix("\n")
-            note = "（每次运行会有不同）" if fence.kind == "sample" else ""
-            caption = escape(fence.prompt) + note
-            if not code.strip():
-                faults.report(self.where, "代码块是空的；运行 make "
-                              + ("snippets" if fence.kind == "snippet"
-                                 else "outputs"))
-        html = (csource.highlight(code, names.code_linker(stage, file, code))
-                if fence.language == "c" else escape(code))
-        caption = caption and f"<figcaption>{caption}</figcaption>"
-        return (f'<figure class="code {fence.kind} {escape(fence.language)}">{caption}'
-                f"<pre>{html}</pre></figure>")
+        html = escape(code)
+        if fence.language == "c":
+            html = csource.highlight(blocks.plain_comments(code),
+                                     names.code_linker(stage, file, code))
+        return blocks.figure(blocks.rows(html), f"{fence.kind} {escape(fence.language)}", caption)
+
+    def _output(self, fence: Fence, text: str) -> str:
+        command = fence.prompt.removeprefix("$ ")
+        if stories.is_story(command, text):
+            body = stories.Story(command, f"story{fence.number}", self.scope, self.site).html(text)
+            return blocks.frame(body, "output story", escape(command), command)
+        return blocks.figure(blocks.rows(escape(text)), f"{fence.kind} text", escape(command),
+                             command)
 
     def _figure(self, caption: str, target: str) -> str:
         path = self._path(target)

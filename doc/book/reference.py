@@ -1,10 +1,9 @@
 """每个阶段的源码页：Doxygen 生成的说明，加上完整的源码、文件清单和这一阶段的改动。"""
 import re
-from difflib import SequenceMatcher
 from html import escape
 from typing import Iterator, Optional
 
-from . import csource, doxygen, names
+from . import blocks, csource, doxygen, names
 from .backlinks import Backlinks
 from .site import Page
 from .stage import Stage, Symbol
@@ -12,7 +11,7 @@ from .stage import Stage, Symbol
 MEMBER = re.compile(
     r'<a id="(\w+)" name="\1"></a>\s*<h2 class="memtitle">.*?</h2>\s*'
     r'<div class="memitem">\s*<div class="memproto">(.*?)</div>'
-    r'(<div class="memdoc">.*?)((?:<p class="(?:definition|reference)">.*?)?</div>\s*</div>)',
+    r'(<div class="memdoc">.*?)((?:<p class="definition">.*?)?</div>\s*</div>)',
     re.S)
 # 成员一览表和页内目录重复；只留下结构体的，因为它们的说明在别的页面上。
 SUMMARY = re.compile(r'<table class="memberdecls">'
@@ -20,14 +19,16 @@ SUMMARY = re.compile(r'<table class="memberdecls">'
 # 和页框重复的链接。
 REDUNDANT = re.compile(r'<p class="definition">[^\n]*中定义\.</p>|<a href="[^"]*">更多[^<]*</a>')
 
+Users = dict[Symbol, list[Symbol]]
+
 
 def highlight(stage: Stage, file: str, code: str) -> str:
     return csource.highlight(code, names.code_linker(stage, file, code))
 
 
 def definition(stage: Stage, symbol: Symbol) -> str:
-    html = highlight(stage, symbol.file, stage.code_of(symbol))
-    return f'<figure class="code"><pre>{html}</pre></figure>'
+    code = blocks.plain_comments(stage.code_of(symbol))
+    return blocks.figure(blocks.rows(highlight(stage, symbol.file, code)))
 
 
 def listing(stage: Stage, name: str) -> str:
@@ -37,36 +38,47 @@ def listing(stage: Stage, name: str) -> str:
                 if header[0] in stage.files else header[0])
 
     html = highlight(stage, name, stage.files[name].text.rstrip("\n"))
-    html = re.sub(r"(?<=#include &lt;)[^&]*", include, html)
-    rows = "".join(f'<span class="row" id="l{number:05}">{row}</span>'
-                   for number, row in enumerate(html.split("\n"), 1))
-    return f'<figure class="code listing"><pre>{rows}</pre></figure>'
+    return blocks.listing(re.sub(r"(?<=#include &lt;)[^&]*", include, html))
 
 
-def reword(notes: str, symbol: Symbol) -> str:
-    """重写“在哪里定义、被谁引用”：Doxygen 的译文夹着半角标点，新版还说每个函数都引用自己。"""
-    def users(paragraph: re.Match[str]) -> str:
-        links = [a for a in re.findall("<a .*?</a>", paragraph[0]) if f">{symbol.name}()<" not in a]
-        return f'<p class="reference">用到它的有 {"、".join(links)}。</p>' if links else ""
+def users_of(symbol: Symbol, users: Users) -> str:
+    links = "、".join(f'<a href="{user.url}">{user.name}</a>' for user in users[symbol])
+    return links and f'<p class="users">用到它的有 {links}。</p>'
 
-    notes = re.sub(r"在文件 (.*?) 行定义\.", r"定义在 \1 行。", notes)
-    return re.sub(r'<p class="reference">.*?</p>', users, notes)
+
+def constants(stage: Stage, enum: Symbol, users: Users) -> str:
+    """Doxygen 不列出由宏造出的常量，所以这张表自己来做。"""
+    rows = "".join(f'<dt id="{s.url.partition("#")[2]}">{s.name}</dt>'
+                   f"<dd>{escape(s.brief)}{users_of(s, users)}</dd>"
+                   for s in stage.definitions() if s.kind == "enumvalue"
+                   and (s.file, s.line) == (enum.file, enum.line))
+    return f'<dl class="constants">{rows}</dl>'
+
+
+def reword(note: str) -> str:
+    """Doxygen 的译文夹着半角标点。"""
+    return re.sub(r"在文件 (.*?) 行定义\.", r"定义在 \1 行。", note)
 
 
 def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
-    """给每个定义配上完整的代码，和回到正文的链接。"""
+    """给每个定义配上完整的代码、用到它的地方，和回到正文的链接。"""
+    users = backlinks.users[stage.name]
+
     def member(match: re.Match[str]) -> str:
-        anchor, prototype, description, notes = match.groups()
+        anchor, prototype, description, note = match.groups()
         symbol = stage.by_url[f"/{stage.name}/{name}.html#{anchor}"]
         code = definition(stage, symbol)
         if symbol.is_field:
             code = f'<div class="memproto">{prototype.replace(symbol.owner + "::", "")}</div>'
+        elif symbol.kind == "enum":
+            description = description.partition('<table class="fieldtable">')[0]
+            code += constants(stage, symbol, users)
         elif last := re.search(r"\\\n.*/\*\*< (.*) \*/$", stage.code_of(symbol)):
             # 宏里最后一个字段的注释，Doxygen 会把它接到宏自己的说明后面。
             description = description.replace(doxygen.rejoin(last[1]), "")
         return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
                 f'<div class="memitem">{backlinks.html(symbol)}'
-                f"{description}{code}{reword(notes, symbol)}")
+                f"{description}{code}{users_of(symbol, users)}{reword(note)}")
 
     html = doxygen.rejoin(doxygen.contents(stage.folder / f"html/{name}.html"))
     return MEMBER.sub(member, SUMMARY.sub("", REDUNDANT.sub("", html)))
@@ -85,7 +97,7 @@ def doxygen_pages(stage: Stage, backlinks: Backlinks) -> Iterator[Page]:
         page = url.rpartition("/")[2].removesuffix(".html")
         if "#" not in url and (stage.folder / f"html/{page}.html").exists():
             html = re.sub('<p class="definition">.*?</p>',
-                          lambda note: definition(stage, symbol) + reword(note[0], symbol),
+                          lambda note: definition(stage, symbol) + reword(note[0]),
                           doxygen_page(stage, page, backlinks), count=1)
             yield Page(url, f"{symbol.kind} {symbol.name}",
                        backlinks.html(symbol) + html,
@@ -116,22 +128,9 @@ def source_list(stage: Stage, before: Optional[Stage]) -> Page:
 
 
 def file_diff(stage: Stage, before: Optional[Stage], name: str) -> str:
-    def lines(side: Optional[Stage]) -> tuple[list[str], list[str]]:
-        if not side or name not in side.files:
-            return [], []
-        text = side.files[name].text.rstrip("\n")
-        return text.split("\n"), highlight(side, name, text).split("\n")
-
-    def rows(tag: str, html: list[str]) -> str:
-        return "".join(f'<{tag} class="row">{row}</{tag}>' for row in html)
-
-    (old, old_html), (new, new_html) = lines(before), lines(stage)
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    return rows("span", ["……"]).join(
-        "".join(rows("span", new_html[c:d]) if change == "equal" else
-                rows("del", old_html[a:b]) + rows("ins", new_html[c:d])
-                for change, a, b, c, d in hunk)
-        for hunk in matcher.get_grouped_opcodes(4))
+    old, new = (highlight(side, name, side.files[name].text.rstrip("\n"))
+                if side and name in side.files else "" for side in (before, stage))
+    return blocks.figure(blocks.changes(old, new), "diff")
 
 
 def diff(stage: Stage, before: Optional[Stage]) -> Page:
@@ -141,8 +140,7 @@ def diff(stage: Stage, before: Optional[Stage]) -> Page:
         for name in groups(stage, before)[group]:
             if not name.startswith("demo"):
                 html += (f'<h2 id="{name}" class="section">{name}（{group}）'
-                         f'</h2><figure class="code diff"><pre>'
-                         f"{file_diff(stage, before, name)}</pre></figure>")
+                         f"</h2>{file_diff(stage, before, name)}")
     return Page(f"/{stage.name}/diff.html", f"第 {stage.number} 阶段的改动",
                 html, stage.name, "reference")
 

@@ -6,19 +6,24 @@ import re
 import shutil
 from dataclasses import dataclass
 from html import escape, unescape
+from itertools import cycle, repeat
 from pathlib import Path
 from posixpath import dirname, join, normpath
 from string import Template
 from urllib.parse import quote, unquote
 
-from . import faults
-from .manuscript import Document, read_text
+from . import blocks, csource, faults
+from .blocks import plain
+from .manuscript import AFTER_CORE, CORE_STAGE, Document, read_text
 
 THEME = Path("doc/theme")
 SECTION = re.compile(r'<h(\d) id="([^"]*)" class="section[^>]*>(.*?)</h\1>')
 
-TABLE = re.compile(r'<table class="(markdownTable|fieldtable|files)".*?</table>',
+TABLE = re.compile(r'<table class="(markdownTable|files)".*?</table>',
                    re.S)
+CELL = re.compile(r"<t[dh][^>]*>(.*?)</t[dh]>", re.S)
+PHONE_COLUMNS = 47
+VIEWS = {"sources": "源码", "diff": "改动", "whole": "全貌"}
 
 
 @dataclass
@@ -30,20 +35,25 @@ class Page:
     style: str = "prose"
 
 
-def plain(html: str) -> str:
-    return unescape(re.sub(r"<[^>]*>", "", html))
-
-
 def link(url: str, label: str, attributes: str = "") -> str:
     return f'<a href="{url}"{attributes}>{escape(label)}</a>'
 
 
+def least_width(cell: str) -> int:
+    """一格至少要几个字符宽。名字不能拆开；汉字之间处处可以换行，但一行不宜少于五个字。"""
+    text = plain(cell).strip()
+    return 2 + max([min(2 * len(text), 10) * (not text.isascii()),
+                    *map(len, re.findall("[!-~]+", text))])
+
+
 def fit_table(table: re.Match[str]) -> str:
-    """汉字之间处处可以换行，所以给字多的格子留出最小宽度；整张表再放不下，就横着滚动。"""
-    html = re.sub(r"<td(?=[^>]*>(.*?)</td>)",
-                  lambda cell: "<td data-long" if len(plain(cell[1]).strip()) > 3 else "<td",
-                  table[0], flags=re.S)
-    return f'<div class="table">{html}</div>'
+    """在手机上放不下的表，一行排成一张卡片，所以每一格都带上它的列名。"""
+    rows = [CELL.findall(row) for row in table[0].split("</tr>")[:-1]]
+    widths = [max(map(least_width, column)) for column in zip(*rows)]
+    labels = cycle(zip(map(plain, rows[0]) if "<th" in table[0] else repeat(""), widths))
+    html = re.sub("<td", lambda _: '<td data-label="{}" style="--least:{}"'.format(
+        escape((label := next(labels))[0].strip()), label[1]), table[0])
+    return f'<div class="table{" wide" * (sum(widths) > PHONE_COLUMNS)}">{html}</div>'
 
 
 class Site:
@@ -71,9 +81,10 @@ class Site:
         """为正文链接到的其他文件或目录做一页，返回它的地址。"""
         if path.suffix in (".svg", ".png"):
             return unquote(self.attach(path))
-        text = (read_text(path) if path.is_file() else
+        text = (read_text(path).rstrip() if path.is_file() else
                 "\n".join(sorted(entry.name for entry in path.iterdir())))
-        html = f'<figure class="code"><pre>{escape(text)}</pre></figure>'
+        html = blocks.listing(csource.highlight(text, lambda name, before: None)
+                              if path.suffix in (".c", ".h") else escape(text))
         url = f"/files/{path}.html"
         self.add([Page(url, str(path), html, str(path), "reference")])
         return url
@@ -85,6 +96,7 @@ class Site:
             root = "../" * (url.count("/") - 1)
             written[url] = frame.substitute(
                 title=escape(page.title), style=page.style, root=root,
+                stage=self._stage_of(page),
                 assets=self.assets, chapters=self._chapters(page),
                 trail=self._trail(page), contents=self._contents(page),
                 body=TABLE.sub(fit_table, page.html),
@@ -99,6 +111,11 @@ class Site:
         return [d for d in self.documents.values()
                 if d.is_chapter and dirname(d.url) == dirname(page.url)]
 
+    def _stage_of(self, page: Page) -> str:
+        """读这一页的人在读哪个阶段；前言和多数参考页不属于哪个阶段。"""
+        is_after_core = Path(page.url).stem in AFTER_CORE
+        return CORE_STAGE if is_after_core else "".join(d.stage for d in self._chapter_of(page))
+
     def _chapters(self, page: Page) -> str:
         def entry(url: str, label: str) -> str:
             html = link(url, label, ' aria-current="page"' * (url == page.url))
@@ -110,9 +127,9 @@ class Site:
             kind = "chapter" if document.is_chapter else "page"
             html += f'<li class="{kind}">{entry(document.url, document.title)}'
             if document in current:
-                sources = entry(f"/{document.stage}/sources.html", "源码")
-                diff = entry(f"/{document.stage}/diff.html", "改动")
-                html += f"<div>{sources}{diff}</div>"
+                views = {f"/{document.stage}/{name}.html": label for name, label in VIEWS.items()}
+                links = (entry(url, label) for url, label in views.items() if url in self.pages)
+                html += f"<div>{''.join(links)}</div>"
             html += "</li>"
         return html
 

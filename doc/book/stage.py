@@ -24,6 +24,12 @@ class Symbol:
     url: str
     owner: str = ""  # 字段所在的结构体，或枚举常量所在的枚举
     is_private: bool = False  # 只在自己的 .c 文件里可见
+    type: str = ""
+    brief: str = ""
+
+    @property
+    def is_demo(self) -> bool:
+        return self.file.startswith("demo")
 
     @property
     def is_field(self) -> bool:
@@ -43,8 +49,12 @@ def words(element: Element, path: str) -> str:
                    for text in found.itertext()).strip()
 
 
-def is_documented(element: Element) -> bool:
-    return bool(words(element, "briefdescription") or words(element, "detaileddescription"))
+def description(element: Element) -> str:
+    return words(element, "briefdescription") or words(element, "detaileddescription")
+
+
+def brief(element: Element) -> str:
+    return doxygen.rejoin("".join(description(element).partition("。")[:2]))
 
 
 def location(element: Element) -> dict[str, str]:
@@ -53,12 +63,18 @@ def location(element: Element) -> dict[str, str]:
             for key, value in element.findall("location")[0].attrib.items()}
 
 
+def companions(folder: Path) -> dict[str, Path]:
+    """阶段的子目录里自成一体的程序。它们不参与叠加，但这一章要讲。"""
+    return {str(path.relative_to(folder)): path for path in folder.glob("*/*.[ch]")
+            if path.parent.name != "uv" and path.stem != "demo"}
+
+
 class Stage:
     def __init__(self, name: str, scratch: Path) -> None:
         self.name = name
         self.number = int(self.name[:2])
         self.folder = scratch / self.name
-        paths = overlay.files_of(name)
+        paths = overlay.files_of(name) | companions(Path("stages", name))
         self.files = {name: File(path, read_text(path))
                       for name, path in sorted(paths.items())}
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
@@ -75,12 +91,19 @@ class Stage:
             if entry.get("kind") in ("file", "struct", "union"):
                 xml = self.folder / f"xml/{entry.get('refid')}.xml"
                 self._read_compound(ElementTree.parse(xml).getroot()[0])
+        for url, symbol in self.by_url.items():
+            self.by_url[url] = next((s for s in self.symbols.get(symbol.name, []) if
+                                     (s.kind, s.file, s.owner) ==
+                                     (symbol.kind, symbol.file, symbol.owner)), symbol)
 
     def source_url(self, name: str) -> str:
         return f"/{self.name}/{self.files[name].page}_source.html"
 
     def code_of(self, symbol: Symbol) -> str:
         return csource.definition_at(self.files[symbol.file].text, symbol.line)
+
+    def definitions(self) -> list[Symbol]:
+        return [symbol for found in self.symbols.values() for symbol in found]
 
     def _read_compound(self, compound: Element) -> None:
         owner = ""
@@ -116,16 +139,18 @@ class Stage:
 
     def _add_constant(self, value: Element, enum: Symbol) -> None:
         name = words(value, "name")
-        # 由宏展开得到的常量没处写注释，也没有自己的锚点，就指向整个枚举。
+        # 由宏展开得到的常量没处写注释，就用它的值来说明。
         constant = replace(enum, name=name, kind="enumvalue", owner=enum.name,
-                           url=self._url(value) if is_documented(value) else enum.url)
+                           url=self._url(value),
+                           brief=doxygen.rejoin(description(value)) or words(value, "initializer"))
         self.symbols[name].append(constant)
+        self.by_url[constant.url] = constant
         if name in re.findall(r"\w+", self.code_of(enum)):
             self._require_comment(value, constant)
 
     def _require_comment(self, element: Element, symbol: Symbol) -> None:
         has_name = re.fullmatch(csource.NAME, symbol.name)
-        if has_name and not is_documented(element):
+        if has_name and not description(element):
             faults.report(f"{self.files[symbol.file].path}:{symbol.line}",
                           f"{symbol.name} 缺少文档注释")
 
@@ -137,7 +162,8 @@ class Stage:
             or element.get("kind") not in ("function", "variable"))
         symbol = Symbol(name, element.attrib["kind"], self.name, file,
                         int(where.get("bodystart", where["line"])),
-                        self._url(element), owner, is_private)
+                        self._url(element), owner, is_private,
+                        words(element, "type"), brief(element))
         self.by_url[symbol.url] = symbol
         if file == where["file"]:
             self.symbols[name].append(symbol)

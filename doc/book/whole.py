@@ -5,6 +5,7 @@ import subprocess
 from difflib import SequenceMatcher
 from typing import Iterator
 
+from . import blocks
 from .backlinks import Backlinks
 from .manuscript import read_text
 from .reference import highlight
@@ -32,7 +33,7 @@ def new_lines(old: list[str], new: list[str]) -> set[int]:
 def explanations(stage: Stage, file: str, lines: list[str], backlinks: Backlinks) -> dict[int, str]:
     """file 里每个函数和结构体的讲解，该插在 lines 的第几行之前。"""
     found = {}
-    for symbol in stage.by_url.values():
+    for symbol in stage.definitions():
         if symbol.file == file and symbol.kind in ("function", "struct"):
             start = lines.index(stage.code_of(symbol).partition("\n")[0])
             comment = max(n for n in range(start) if lines[n].startswith("/**"))
@@ -47,12 +48,10 @@ def listing(stage: Stage, name: str, lines: list[str], new: set[int], backlinks:
         part = lines[start:stop]
         links = explanations(stage, file, part, backlinks)
         html += file and f'<h3 id="part-{file}" class="section">{file}</h3>'
-        html += '<figure class="code whole"><pre>'
-        for n, row in enumerate(highlight(stage, file, "\n".join(part)).split("\n")):
-            tag = "ins" if start + n in new else "span"
-            html += f"</pre>{links[n]}<pre>" if links.get(n) else ""
-            html += f'<{tag} class="row">{row}</{tag}>'
-        html += "</pre></figure>"
+        rows = "".join((f"</pre>{links[n]}<pre>" if links.get(n) else "")
+                       + blocks.row(row, "ins" if start + n in new else "span")
+                       for n, row in enumerate(highlight(stage, file, "\n".join(part)).split("\n")))
+        html += blocks.figure(rows, "whole")
     return html
 
 

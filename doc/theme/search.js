@@ -1,10 +1,11 @@
-// 搜索：在正文和名字里找子串。中文不分词，所以忽略空白，“慢 I/O”和“慢I/O”是一回事。
+// 搜索框。查询记在地址的 q 里，后退和刷新都不会丢；结果的地址带着 mark，到了那一页再标出来。
 "use strict";
 {
-  const root = document.documentElement.dataset.root;
+  const MAX_LENGTH = 100;
+  const { root, stage } = document.documentElement.dataset;
   const box = document.getElementById("search");
   const list = document.getElementById("results");
-  const stageOf = (url) => url.split("/").at(-2);
+  const parameters = new URLSearchParams(location.search);
 
   // 页面上的文字一律经由这里加入，所以读者输入的内容不会被当成 HTML。
   function element(tag, ...children) {
@@ -13,78 +14,106 @@
     return node;
   }
 
-  // 全角字母当作半角；输入法打出的全角标点，两种写法都认。
-  function pattern(text) {
-    const literal = (s) => s.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    const letters = [...text.replace(/\s/g, "")];
-    return new RegExp(letters.map((c) => `(?:${literal(c)}|${literal(c.normalize("NFKC"))})`).join("\\s*"), "gi");
+  const marked = (text, wanted) => text.split(new RegExp(`(${wanted.source})`, wanted.flags))
+    .map((piece, i) => (i % 2 ? element("mark", piece) : piece));
+
+  function excerpt({ text, code, folded }, wanted) {
+    const source = [text, code].find((candidate) => candidate.match(wanted));
+    if (!source && folded.match(wanted)) return ["（在折叠起来的答案里）"];
+    const shown = source ?? text;
+    const start = Math.max(0, shown.search(wanted) - 20);
+    return marked(`${start ? "…" : ""}${shown.slice(start, start + 70)}…`, wanted);
   }
 
-  function excerpt(text, wanted) {
-    const [found] = text.matchAll(wanted);
-    if (!found) return [text.slice(0, 60)];
-    const end = found.index + found[0].length;
-    const before = text.slice(0, found.index).replace(/^.+(.{20})$/, "…$1");
-    return [before, element("mark", found[0]), text.slice(end).replace(/^(.{44}).+/, "$1…")];
+  function item(result, marks) {
+    const wanted = pattern(marks);
+    const [title, where, detail] =
+      result.name ? [element("code", result.name), result.where, []] :
+      result.names ? [result.names.join("、"), "术语表", marked(result.meaning, wanted)] :
+      [result.title, result.page === result.title ? "" : result.page, excerpt(result, wanted)];
+    const link = element("a", element("b", title), element("small", where),
+                         element("span", ...detail));
+    link.href = root + result.url;
+    if (result.title) link.search = new URLSearchParams({ mark: marks.join(" ") });
+    return element("li", link);
   }
 
-  // 每个词都要出现。标题里有的排在前面，其次是出现次数多的。
-  function findSections(query) {
-    const whole = pattern(query);
-    const words = query.split(/\s+/).map(pattern);
-    const count = (text, wanted) => text.match(wanted)?.length ?? 0;
-    return searchData.sections
-      .filter((s) => words.every((word) => count(s.title + s.text, word)))
-      .map((s) => ({ ...s, score: 100 * count(s.title, whole) + count(s.text, whole) }))
-      .sort((a, b) => b.score - a.score)
-      .slice(0, 30)
-      .map((s) => ({ ...s, where: s.page === s.title ? "" : s.page, detail: excerpt(s.text, count(s.text, whole) ? whole : words[0]) }));
+  function items(query) {
+    if (query.length > MAX_LENGTH) return [element("li", `太长了：最多搜索 ${MAX_LENGTH} 个字。`)];
+    const { marks, results } = find(query, stage);
+    return results.length ? results.map((result) => item(result, marks))
+                          : [element("li", `没有找到“${query}”。`)];
   }
 
-  // 一个名字在许多阶段里都有：取正在读的这个阶段的，没有就取最新的。
-  function findSymbols(query) {
-    const wanted = pattern(query.replace(/\(\)$/, "") || query);
-    return Object.entries(searchData.symbols)
-      .map(([key, urls]) => [...key.split(" "), urls])
-      .filter(([name]) => name.match(wanted))
-      .sort(([a], [b]) => a.length - b.length)
-      .slice(0, 8)
-      .map(([name, file, urls]) => {
-        const url = urls.find((u) => stageOf(u) === stageOf(location.pathname)) ?? urls.at(-1);
-        return { url, title: element("code", name), where: `第 ${parseInt(stageOf(url))} 阶段的 ${file}`, detail: [] };
-      });
+  function remember(query) {
+    const url = new URL(location);
+    if (query) url.searchParams.set("q", query.slice(0, MAX_LENGTH + 1));
+    else url.searchParams.delete("q");
+    if (url.href !== location.href) history.replaceState(history.state, "", url);
   }
 
-  function show() {
+  let loading;
+  async function show() {
+    await (loading ??= new Promise((onload) => document.head.append(
+      Object.assign(element("script"), { src: root + "search-data.js", onload }))));
     const query = box.value.trim();
-    list.hidden = !query || !window.searchData;
-    if (list.hidden) return;
-    const items = [...findSymbols(query), ...findSections(query)].map(({ url, title, where, detail }) => {
-      const link = element("a", element("b", title), element("small", where), element("span", ...detail));
-      link.href = root + url;
-      return element("li", link);
-    });
-    list.replaceChildren(...(items.length ? items : [element("li", `没有找到“${query}”。`)]));
+    remember(query);
+    list.hidden = !query;
+    list.replaceChildren(...(query ? items(query) : []));
   }
 
-  function loadData() {
-    document.head.append(Object.assign(element("script"), { src: root + "search-data.js", onload: show }));
+  function dismiss() {
+    list.hidden = true;
+    remember("");
   }
 
-  box.addEventListener("focus", loadData, { once: true });
-  box.addEventListener("focus", show);
-  box.addEventListener("input", show);
-  addEventListener("click", (event) => (list.hidden ||= event.target !== box));
+  // 标出地址指着的那一节里的词。第一个不在屏幕上，就滚到它那里。
+  function markSection(wanted) {
+    const article = document.querySelector("article");
+    const walker = document.createTreeWalker(article, NodeFilter.SHOW_TEXT);
+    const heading = document.querySelector(".section:target");
+    const texts = [];
+    walker.currentNode = heading ?? article;
+    while (walker.nextNode()) {
+      const parent = walker.currentNode.parentElement;
+      if ((parent.closest(".section[id]") ?? heading) !== heading) break;
+      if (!parent.closest("svg, .player")) texts.push(walker.currentNode);
+    }
+    for (const text of texts) text.replaceWith(...marked(text.data, wanted));
+    const first = [...article.querySelectorAll("mark")].find((mark) => mark.checkVisibility());
+    const isArriving = performance.getEntriesByType("navigation")[0].type === "navigate";
+    if (isArriving && first?.getBoundingClientRect().bottom > innerHeight - 40)
+      first.scrollIntoView({ block: "center" });
+  }
+
+  box.addEventListener("focus", () => list.hidden && show());
+  // 输入法还在拼写时，框里只是拼音，不拿它去找。
+  box.addEventListener("input", (event) => event.isComposing || show());
+  box.addEventListener("compositionend", show);
+  addEventListener("click", ({ target }) => {
+    const link = target.closest("#results a");
+    if (link && link.pathname + link.search === location.pathname + location.search) dismiss();
+    else if (target === box) show();
+    else if (!list.contains(target) && !list.hidden) dismiss();
+  });
   addEventListener("keydown", (event) => {
-    if (event.isComposing) return; // 这时的回车和方向键是给输入法的。
+    if (event.isComposing || event.keyCode === 229) return; // 这时的回车和方向键是给输入法的。
     const stops = [box, ...(list.hidden ? [] : list.querySelectorAll("a"))];
     const at = stops.indexOf(document.activeElement);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.key === "/" && at < 0) box.focus();
-    else if (event.key === "Escape" && !list.hidden) list.hidden = true;
-    else if (event.key === "Enter" && at === 0) stops[1]?.click();
+    else if (event.key === "Escape" && !list.hidden) box.focus(), dismiss();
+    else if (event.key === "Enter" && at === 0) show().then(() => list.querySelector("a")?.click());
     else if (step && at >= 0) stops[at + step]?.focus();
     else return;
     event.preventDefault();
   });
+
+  const marks = parameters.get("mark")?.slice(0, 4 * MAX_LENGTH).split(" ").map(squash);
+  if (marks?.every(Boolean))
+    addEventListener("load", () => requestAnimationFrame(() => markSection(pattern(marks))));
+  if (parameters.has("q")) {
+    box.value = parameters.get("q");
+    show();
+  }
 }
