@@ -21,6 +21,7 @@ extern "C" {
 #include <uv/process.h>
 #include <uv/queue_work.h>
 #include <uv/random.h>
+#include <uv/rest.h>
 #include <uv/signal.h>
 #include <uv/thread.h>
 #include <uv/timer.h>

@@ -49,7 +49,6 @@ TEST_BOTH(fs_errors, "文件操作失败时，result 是 errno 的相反数") {
   assert_int_equal(FS(close, -1), UV_EBADF);
   assert_int_equal(FS(fstat, -1), UV_EBADF);
   assert_int_equal(FS(fsync, -1), UV_EBADF);
-  assert_ok(rmdir(directory));
 }
 
 TEST_BOTH(fs_offsets, "给了偏移就不动当前位置，偏移可以超过 4 GiB") {
@@ -57,11 +56,7 @@ TEST_BOTH(fs_offsets, "给了偏移就不动当前位置，偏移可以超过 4 
   char text[3] = "";
   const uv_buf_t two = {text, 2};
   uv_file file = file_with("abcde");
-  struct rlimit size;
   set_up(n);
-  assert_ok(getrlimit(RLIMIT_FSIZE, &size)); /* 评分时文件的大小有限制。 */
-  size.rlim_cur = size.rlim_max;
-  assert_ok(setrlimit(RLIMIT_FSIZE, &size));
 
   assert_int_equal(FS(read, file, &two, 1, -1), 2);
   assert_int_equal(FS(write, file, &two, 1, far), 2);
@@ -253,8 +248,6 @@ TEST(fs_copies_paths, "提交之后，调用者可以改写自己的路径") {
   release_and_finish();
   uv_fs_req_cleanup(&fs);
   bool was_renamed = rmdir("to") == 0;
-  rmdir("from");
-  assert_ok(rmdir(directory));
   assert_true(was_renamed);
 }
 

@@ -1,29 +1,8 @@
 #include <fcntl.h>
 
-#include <kit.h>
+#include <files.h>
 
 static const char topic[] = "文件与随机数";
-
-static uv_fs_t req;
-static uv_fs_cb callback; /* NULL 表示同步执行 */
-static int callbacks;
-
-static void count(uv_fs_t* request) {
-  (void)request;
-  callbacks++;
-}
-
-/* 等刚发起的请求结束，返回它的结果。 */
-static long outcome(int returned) {
-  if (callback != NULL) {
-    must(returned);
-    run_loop();
-  } else if (returned != req.result) {
-    say("返回值和 result 不一致");
-  }
-  uv_fs_req_cleanup(&req);
-  return req.result;
-}
 
 /* 每个 fs 函数都用一次。 */
 static void use_a_file(void) {
