@@ -71,7 +71,9 @@ struct cell* shadow_of(const void* address) {
 }
 
 /** 以 earlier 的方式访问过这个地址的线程，是否都发生在此之前？不是就失败。 */
-static void check_ordered(const struct cell* cell, unsigned earlier) {
+static inline void check_ordered(const struct cell* cell, unsigned earlier) {
+  if (clock_covers(&self->clock, &cell->accessed[earlier]))
+    return;
   for (int i = 0; i < thread_count; i++)
     if (cell->accessed[earlier].of[i] > self->clock.of[i] &&
         !is_tolerated(cell->address))
@@ -82,6 +84,7 @@ static void check_ordered(const struct cell* cell, unsigned earlier) {
 void shadow_check(struct cell* cell, enum access how) {
   if (cell->is_freed)
     fail("freed", cell->address, 0, "");
+#pragma GCC unroll 4
   for (unsigned earlier = 0; earlier < 4; earlier++)
     if (((how | earlier) & WRITE) && !(how & earlier & ATOMIC))
       check_ordered(cell, earlier);
