@@ -1,10 +1,11 @@
 /**
  * @file
- * @brief eventfd、管道和 epoll 的替身。
+ * @brief eventfd、管道、套接字和 epoll 的替身。
  *
- * 描述符都是非阻塞的，里面只有一个计数；一个 epoll 实例只盯一个描述符。
+ * 描述符都是非阻塞的，里面只有一个计数；epoll 只会等可读，一个描述符只能登记在一处。
  */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/types.h>
@@ -14,11 +15,15 @@
 /** 最多打开几个描述符。编号不复用，所以用到已关闭的描述符总能发现。 */
 #define MAX_FILES 32
 
-/** 一个描述符。它的影子的 value 是可读的计数。 */
+size_t model_fwrite(const char* data, size_t size, size_t count, FILE* file);
+
+/** 一个描述符。它的影子的 value 是可读的计数，对 epoll 实例是可读的描述符数。 */
 struct file {
-  struct file* target; /**< 读写或等待的是谁的计数；已关闭时是 NULL */
-  bool is_pipe;        /**< 计数的单位是字节 */
-  struct epoll_event event; /**< epoll 实例要报告的事件 */
+  struct file* target;      /**< 写的是谁的计数；已关闭时是 NULL */
+  bool is_pipe;             /**< 计数的单位是字节 */
+  bool is_socket;           /**< 故事里不把它叫作 eventfd */
+  struct file* epoll;       /**< 登记在哪个 epoll 实例里 */
+  struct epoll_event event; /**< 登记的事件 */
 };
 
 static struct file files[MAX_FILES]; /**< 下标就是编号 */
@@ -33,18 +38,41 @@ static int open_file(bool is_pipe) {
   return fd;
 }
 
+/** 最后一个打开过的描述符的后面。 */
+static struct file* files_end(void) {
+  return files + 3 + shadow_of(files + MAX_FILES)->value;
+}
+
 /** 找到一个开着的描述符。 */
 static struct file* file_of(int fd) {
-  bool was_opened = fd >= 3 && fd < 3 + shadow_of(files + MAX_FILES)->value;
+  bool was_opened = fd >= 3 && fd < files_end() - files;
   if (!was_opened || files[fd].target == NULL)
     fail("misuse", NULL, 0, "用了一个没有打开或者已经关闭的描述符");
   return &files[fd];
 }
 
-/** 对描述符走一步，返回它的计数所在的影子。 */
-static struct cell* step_on(const char* op, int fd) {
-  model_step(STEP(op, file_of(fd)->target));
-  return shadow_of(file_of(fd)->target);
+/** 改写计数，盯着它的 epoll 实例跟着变。 */
+static void set_count(struct file* file, long count) {
+  struct cell* cell = shadow_of(file);
+  if (file->epoll != NULL)
+    shadow_of(file->epoll)->value += (count > 0) - (cell->value > 0);
+  cell->value = count;
+}
+
+/** 把描述符改登记到 epoll；NULL 表示撤销。 */
+static void set_epoll(struct file* file, struct file* epoll) {
+  long count = shadow_of(file)->value;
+  set_count(file, 0);
+  file->epoll = epoll;
+  set_count(file, count);
+}
+
+/** 在故事里记下一次读写。套接字的说法是 words。 */
+static void trace_io(const char* op, struct file* file, const char* words) {
+  if (file->is_socket)
+    trace_thread(self, "say", NULL, 0, words);
+  else
+    trace(op, file, shadow_of(file)->value);
 }
 
 /** 打开 eventfd。 */
@@ -66,11 +94,34 @@ int model_pipe2(int fds[2], int flags) {
   return 0;
 }
 
+/** 打开一对连着的套接字。 */
+int model_socketpair(int domain, int type, int protocol, int fds[2]) {
+  ENTER();
+  (void)domain, (void)type, (void)protocol;
+  fds[0] = open_file(true);
+  fds[1] = open_file(true);
+  for (int i = 0; i < 2; i++) {
+    files[fds[i]].target = &files[fds[1 - i]];
+    files[fds[i]].is_socket = true;
+  }
+  return 0;
+}
+
+/** 描述符本来就是非阻塞的，没有什么可设置的。 */
+int model_fcntl(int fd, int command, ...) {
+  ENTER();
+  (void)command;
+  file_of(fd);
+  return 0;
+}
+ALIAS(fcntl64, fcntl);
+
 /** 关闭描述符。 */
 int model_close(int fd) {
   ENTER();
   model_step(STEP("close", files[fd >= 0 && fd < MAX_FILES ? fd : 0].target));
-  file_of(fd)->target = NULL;
+  set_epoll(file_of(fd), NULL);
+  files[fd].target = NULL;
   trace("close", NULL, fd);
   return 0;
 }
@@ -78,24 +129,29 @@ int model_close(int fd) {
 /** 增加计数。 */
 ssize_t model_write(int fd, const void* data, size_t size) {
   ENTER();
-  struct cell* cell = step_on("fd_write", fd);
+  if (fd == 1 || fd == 2)
+    return (ssize_t)model_fwrite(data, 1, size, NULL);
+  struct file* to = file_of(fd)->target;
+  model_step(STEP(to->is_socket ? "send" : "fd_write", to));
+  struct cell* cell = shadow_of(file_of(fd)->target);
   long amount = (long)size;
   if (!files[fd].is_pipe)
     memcpy(&amount, data, sizeof(amount));
-  cell->value += amount;
+  set_count(to, cell->value + amount);
   shadow_release(cell);
-  trace("fd_write", cell->address, cell->value);
+  trace_io("fd_write", to, "写套接字，另一端变得可读");
   return (ssize_t)size;
 }
 
 /** 取走计数。 */
 ssize_t model_read(int fd, void* data, size_t size) {
   ENTER();
-  struct cell* cell = step_on("fd_read", fd);
+  model_step(STEP(file_of(fd)->is_socket ? "recv" : "fd_read", &files[fd]));
+  struct cell* cell = shadow_of(file_of(fd));
   long count = cell->value;
   bool is_partial = files[fd].is_pipe && count > (long)size;
-  cell->value = is_partial ? count - (long)size : 0;
-  trace(count > 0 ? "fd_read" : "fd_empty", cell->address, cell->value);
+  set_count(&files[fd], is_partial ? count - (long)size : 0);
+  trace_io(count > 0 ? "fd_read" : "fd_empty", &files[fd], "读套接字");
   if (count == 0) {
     errno = EAGAIN;
     return -1;
@@ -114,26 +170,40 @@ int model_epoll_create1(int flags) {
   return open_file(false);
 }
 
-/** 让 epoll 实例盯着 fd。 */
+/** 登记 fd，或者撤销登记。 */
 int model_epoll_ctl(int epoll_fd, int op, int fd, struct epoll_event* event) {
   ENTER();
   struct file* epoll = file_of(epoll_fd);
-  if (op != EPOLL_CTL_ADD || epoll->target != epoll || event->events != EPOLLIN)
+  struct file* file = file_of(fd);
+  if (op == EPOLL_CTL_DEL && file->epoll == epoll) {
+    set_epoll(file, NULL);
+    return 0;
+  }
+  if (op != EPOLL_CTL_ADD || file->epoll != NULL || event->events != EPOLLIN)
     fail("unsupported", NULL, 0, "epoll_ctl 的这种用法");
-  epoll->target = file_of(fd)->target;
-  epoll->event = *event;
+  set_epoll(file, epoll);
+  file->event = *event;
   return 0;
 }
 
-/** 等被盯着的描述符可读。 */
+/** 等登记过的描述符可读，按编号的次序报告。故事把这一步记在第一个描述符头上。 */
 int model_epoll_wait(int fd, struct epoll_event* events, int max, int timeout) {
   ENTER();
-  (void)max;
-  struct file* target = file_of(fd)->target;
+  struct file* epoll = file_of(fd);
+  struct file* first = files + 3;
+  while (first < files_end() && first->epoll != epoll)
+    first++;
   uint64_t deadline = timeout < 0 ? 0 : now + (uint64_t)timeout * 1000000;
-  bool is_readable = model_step((struct step){
-      "epoll", target, &shadow_of(target)->value, .deadline = deadline});
-  trace("epoll", target, is_readable);
-  events[0] = files[fd].event;
-  return is_readable;
+  model_step((struct step){"epoll", first, &shadow_of(epoll)->value,
+                           .deadline = deadline});
+
+  int count = 0;
+  for (struct file* file = first; file < files_end(); file++) {
+    if (file->epoll == epoll && file != first)
+      shadow_order(shadow_of(file));
+    if (file->epoll == epoll && shadow_of(file)->value > 0 && count < max)
+      events[count++] = file->event;
+  }
+  trace("epoll", first, count > 0);
+  return count;
 }
