@@ -20,7 +20,7 @@ TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
 COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.*))
 
 .PHONY: command
-command: $(OUT)/bin/uvpool $(COMMAND) $(LIB)/uvpool-plug.so
+command: $(OUT)/bin/uvpool $(COMMAND) $(LIB)/uvpool-trace.so $(LIB)/uvpool-plug.so
 
 $(OUT)/bin/uvpool: $(HERE)/command/uvpool
 	install -D $< $@

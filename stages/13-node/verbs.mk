@@ -26,7 +26,7 @@ define demo.13-node
 @$(call need,$(COMMAND_NEEDS))
 +@$(build-command) $(DEMO_ON_LIBUV)
 @echo '一个普通的 libuv 程序，在 uvpool trace 之下：'
-@$(DEMO_ON_LIBUV)
+@$(UVPOOL) trace -o build/trace -- $(DEMO_ON_LIBUV)
 @printf '\n同一个程序，在 uvpool plug 之下：\n'
 @$(UVPOOL) plug -- $(DEMO_ON_LIBUV)
 endef

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Iterable, NoReturn
 
 from .words import printable, say
 
@@ -22,7 +22,7 @@ def preloading(library: str, **settings: str) -> dict[str, str]:
     entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
     environment = dict(entry.split("=", 1) for entry in entries if "=" in entry[1:])
     if ":" in str(LIBRARIES):
-        sys.exit(f"uvpool：路径 {printable(str(LIBRARIES))} 里有冒号，动态链接器不认。请装到别处。")
+        sys.exit(f"uvpool：路径 {printable(LIBRARIES)} 里有冒号，动态链接器不认。请装到别处。")
     additions = {"LD_PRELOAD": str(LIBRARIES / library)}
     if " " in str(LIBRARIES):  # LD_PRELOAD 里不能有空格，LD_LIBRARY_PATH 里可以。
         additions = {"LD_PRELOAD": library, "LD_LIBRARY_PATH": str(LIBRARIES)}
@@ -46,7 +46,7 @@ class Witness:
 
 
 def start(command: list[str], environment: dict[str, str],
-          mask: set[int | signal.Signals]) -> "subprocess.Popen[bytes]":
+          mask: Iterable[int]) -> "subprocess.Popen[bytes]":
     def in_child() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # SIGKILL 只能这样转发。
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -54,9 +54,8 @@ def start(command: list[str], environment: dict[str, str],
     try:
         return subprocess.Popen(command, env=environment, close_fds=False, preexec_fn=in_child)
     except OSError as error:
-        is_missing = isinstance(error, FileNotFoundError)
-        say(f"uvpool：无法运行 {printable(command[0])}：{'找不到这个命令' if is_missing else error.strerror}")
-        sys.exit(127 if is_missing else 126)
+        say(f"uvpool：无法运行 {printable(command[0])}：{error.strerror}")
+        sys.exit(126)
 
 
 def run(command: list[str], environment: dict[str, str]) -> int:
@@ -77,6 +76,14 @@ def run(command: list[str], environment: dict[str, str]) -> int:
             child.send_signal(number)
     witness.process.communicate()
     return child.returncode
+
+
+def wait_for(pid: int) -> None:
+    """在 run 之后等另一个子进程。这时再按 Ctrl-C，就不等了。"""
+    signal.sigtimedwait([signal.SIGINT], 0)
+    while os.waitpid(pid, os.WNOHANG)[0] == 0:
+        if signal.sigwait([signal.SIGINT, signal.SIGCHLD]) == signal.SIGINT:
+            return
 
 
 def exit_like(status: int) -> NoReturn:

@@ -2,6 +2,8 @@
 import os
 import unicodedata
 from contextlib import suppress
+from pathlib import Path
+from typing import Union
 
 
 def say(text: str) -> None:
@@ -10,9 +12,11 @@ def say(text: str) -> None:
         print(text, file=stderr)
 
 
-def printable(text: str) -> str:
+def printable(raw: Union[bytes, str, Path]) -> str:
     """控制字符和不是 UTF-8 的字节改写成转义，免得终端把它们当成命令。"""
-    text = text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    text = os.fsencode(raw).decode("utf-8", "backslashreplace")
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -24,9 +28,8 @@ def duration(nanoseconds: float) -> str:
 
 
 def percent(part: float, whole: float) -> str:
-    """不把“几乎”舍入成“全部”或者“没有”。"""
     share = 100 * part / whole if whole else 0
-    return "不到 1%" if 0 < share < 1 else f"{min(share, 99) if part < whole else share:.0f}%"
+    return "不到 1%" if 0 < share < 1 else f"{share:.0f}%"
 
 
 def width(text: str) -> int:

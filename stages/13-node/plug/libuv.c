@@ -52,10 +52,11 @@ __attribute__((constructor)) static void warn_if_static(void) {
   bool is_static = in_use != __extension__(void*) plug_queue_work &&
                    dlsym(RTLD_NEXT, "uv_queue_work") == NULL;
   if (is_static && leave_note("static"))
-    fputs("uvpool：这个程序静态链接了 libuv，换不了它的线程池；它会照常运行。\n"
-          "nodejs.org 和 nvm 的 Node 都是这样。\n"
-          "conda-forge 的 nodejs、Debian 和 Ubuntu 自带的 nodejs 是动态链接的，可以用。\n",
-          stderr);
+    fputs(
+        "uvpool：这个程序静态链接了 libuv，换不了它的线程池；它会照常运行。\n"
+        "nodejs.org 和 nvm 的 Node 都是这样。\n"
+        "conda-forge 的 nodejs、Debian 自带的 nodejs 是动态链接的，可以用。\n",
+        stderr);
 }
 
 /**

@@ -1,0 +1,70 @@
+"""由一个目录里的记录，生成摘要、网页和 trace.json。"""
+import os
+import struct
+from pathlib import Path
+from tempfile import mkstemp
+from typing import Iterable, Iterator
+
+from . import findings, layout, page, perfetto, terminal
+from .analysis import Analysis
+from .records import Pool, Unreadable
+from .words import printable, say
+
+OUTPUTS = ("index.html", "trace.json")
+
+
+def what_was_missed(raw: Path, has_traces: bool) -> Iterator[str]:
+    if (raw / "unrecognised").exists():
+        yield ("有一个线程池没有认出来，它的请求都没有记录。跟踪器认得 libuv 1.44 到 1.52 的线程池，"
+               "每个进程一个。")
+    elif has_traces:
+        return
+    elif (raw / "loaded").exists():
+        yield ("没有记录到线程池：在跟踪得到的进程里，它没有被用到。套接字、定时器、同步调用和 io_uring "
+               "都不经过它。完全静态链接的、换了用户的、清掉了 LD_PRELOAD 的子进程跟踪不到。")
+    else:
+        yield ("跟踪器没能进入这个程序，不知道它用没用线程池。它可能是完全静态链接的、setuid 的，"
+               "或者用的不是同一种 libc。")
+
+
+def load(raw: Path) -> tuple[list[Analysis], list[str]]:
+    """各个进程，问题大的在前；以及没能记录的东西。"""
+    traces = sorted(raw.glob("*.trace"))
+    analyses, notes = [], list(what_was_missed(raw, bool(traces)))
+    for path in traces:
+        try:
+            analyses.append(Analysis(Pool(path)))
+        except (Unreadable, OSError) as reason:
+            notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程：{printable(str(reason))}。")
+        except (struct.error, LookupError, OverflowError, ValueError):
+            notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程：内容损坏了。")
+    analyses.sort(reverse=True, key=lambda facts: (
+        findings.is_crowded(facts) * facts.full + facts.capped, len(facts.pool)))
+    return analyses, notes
+
+
+def write(path: Path, pieces: Iterable[str]) -> None:
+    """只有主人能读；写完了才换掉旧的。"""
+    descriptor, draft = mkstemp(dir=path.parent)
+    try:
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.writelines(pieces)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def make(folder: Path) -> bool:
+    analyses, notes = load(folder / layout.RAW)
+    say(terminal.summary(analyses, notes))
+    html, json = (folder / name for name in OUTPUTS)
+    try:
+        write(html, page.document(analyses, notes))
+        write(json, perfetto.document([facts.pool for facts in analyses]))
+    except OSError as error:
+        say(f"uvpool：报告没能写进 {printable(folder)}（{error.strerror}）。"
+            "解决之后，可以用 uvpool report 重新生成。")
+        return False
+    if analyses:
+        say(f"时间线：{printable(html)}；给 Perfetto 的：{printable(json)}")
+    return True
