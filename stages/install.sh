@@ -1,6 +1,7 @@
 #!/bin/sh
 # install.sh 版本 静态库 公开头文件…
 # 安装位置来自环境变量 PREFIX 和 DESTDIR。头文件放进 include/uvpool/，不会盖住 libuv 的。
+# COMMAND_BUILT 是 uvpool 命令的构建目录，COMMAND_NEEDS 是它需要的软件包。
 set -eu
 
 version=$1 library=$2
@@ -32,6 +33,19 @@ Libs: -L\${prefix}/lib -luvpool -pthread
 END
 }
 
+# install 先删掉旧文件再写新的，所以不妨碍正被跟踪的程序。
+install_command() {
+  if ! missing=$(echo "$COMMAND_NEEDS" | xargs sh stages/packages.sh check 2>&1); then
+    echo "没有安装 uvpool 命令（trace、report 和 plug）。$missing"
+    return
+  fi
+  install -D -m 755 "$COMMAND_BUILT/bin/uvpool" "$root/bin/uvpool"
+  install -D -m 644 -t "$root/lib/uvpool" "$COMMAND_BUILT"/lib/uvpool/*.so
+  install -D -m 644 -t "$root/lib/uvpool/command" stages/13-node/command/*.*
+  echo '这样查看一个程序的线程池：'
+  printf '  %s/bin/uvpool trace -- node app.js\n' "$(escaped "$prefix")"
+}
+
 prefix=$(absolute "${PREFIX-}")
 root=$(absolute "${DESTDIR:-}")$prefix
 
@@ -47,3 +61,4 @@ pkg_config_file | install -D -m 644 /dev/stdin "$root/lib/pkgconfig/uvpool.pc"
 echo "已安装到 $root。这样编译你的程序："
 printf '  export PKG_CONFIG_PATH=%s/lib/pkgconfig\n' "$(escaped "$prefix")"
 echo '  pkg-config --cflags --libs uvpool | xargs cc main.c'
+[ -z "${COMMAND_BUILT-}" ] || install_command

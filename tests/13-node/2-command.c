@@ -21,11 +21,11 @@
 
 static char output[16384];
 
-/* 运行一段 shell 脚本，$D 是一个空目录。标准错误也收进 output。 */
+/* 运行一段 shell 脚本，$D 是一个空目录。标准错误也收进 output，没有人再写它了才算完。 */
 static void run(const char* script) {
   setenv("SCRIPT", script, 1);
   FILE* shell =
-      popen("export D=$(mktemp -d); sh -c \"$SCRIPT\" 2>&1; rm -r $D", "r");
+      popen("export D=$(mktemp -d); sh -c \"$SCRIPT\" 2>&1 | cat; rm -r $D", "r");
   output[fread(output, 1, sizeof(output) - 1, shell)] = '\0';
   pclose(shell);
   fputs(output, stderr);

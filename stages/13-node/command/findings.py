@@ -30,12 +30,12 @@ def is_crowded(facts: Analysis) -> bool:
 def verdict(facts: Analysis) -> str:
     nthreads, span = facts.pool.header.nthreads, duration(facts.span)
     if not facts.full:
-        text = f"线程池没有满过：在 {span}里，{nthreads} 个线程最多同时用到 {facts.peak_busy} 个。"
+        text = f"线程池没有满过：{span}里，{nthreads} 个线程最多同时用到 {facts.peak_busy} 个。"
     else:
         opening = ("线程池只是短暂地满过" if not is_crowded(facts) else
                    "线程池满了" if facts.full >= facts.span / 2 else "线程池有时是满的")
-        text = (f"{opening}：在 {span}里，有 {duration(facts.full)}"
-                f"（{percent(facts.full, facts.span)}）{nthreads} 个线程全被占着。")
+        text = (f"{opening}：{span}里有 {duration(facts.full)}"
+                f"（{percent(facts.full, facts.span)}），{nthreads} 个线程全被占着。")
     if facts.capped >= NOTICEABLE:
         text += "域名查询被慢 I/O 的名额卡住了。"
     return text + (f"排队最久的请求等了 {duration(facts.longest_wait)}。" if len(facts.pool) else "")
@@ -60,16 +60,22 @@ def ranked(amounts: list[float]) -> list[int]:
                   key=lambda kind: -amounts[kind])
 
 
-def holders(facts: Analysis, amounts: list[float]) -> list[int]:
-    return [kind for kind in ranked(amounts)[:4] if amounts[kind] >= sum(amounts) / 50]
+def holders(amounts: list[float]) -> list[int]:
+    return [kind for kind in ranked(amounts)[:4] if amounts[kind] >= max(amounts) / 50]
 
 
 def who_waited(facts: Analysis) -> Iterator[str]:
+    """等的是同一批人的，合成一行；排在自己后面的另起一行。"""
     names, waited = facts.pool.kinds, [sum(behind) for behind in facts.behind]
-    for kind in ranked(waited)[:6]:
+    groups: dict[tuple[bool, str], list[int]] = {}
+    for kind in ranked(waited):
+        blamed = holders(facts.behind[kind])
         shares = "、".join(f"{names[holder]}（{percent(facts.behind[kind][holder], waited[kind])}）"
-                          for holder in holders(facts, facts.behind[kind]))
-        yield f"{names[kind]} 合计等了 {duration(waited[kind])}，占着线程的是 {shares}"
+                          for holder in blamed)
+        groups.setdefault((kind in blamed, shares), []).append(kind)
+    for (_, shares), members in list(groups.items())[:8]:
+        yield (f"{'、'.join(names[kind] for kind in members)} 合计等了 "
+               f"{duration(sum(waited[kind] for kind in members))}，占着线程的是 {shares}")
     if not any(waited):
         yield "线程池满着的时候，没有请求在排队。"
 
@@ -77,7 +83,7 @@ def who_waited(facts: Analysis) -> Iterator[str]:
 def what_holders_did(facts: Analysis) -> Iterator[str]:
     pool = facts.pool
     computing = blocked = 0.0
-    for kind in holders(facts, facts.held):
+    for kind in holders(facts.held):
         line = f"{pool.kinds[kind]} 占了 {percent(facts.held[kind], facts.full)}，"
         samples = pool.computing[kind] + pool.blocked[kind]
         if samples < MIN_SAMPLES:
@@ -113,7 +119,7 @@ def advice_for_computing(pool: Pool) -> Iterator[str]:
         yield f"加线程有用：进程能用 {cores} 个核，线程只有 {nthreads} 个{starved}。"
     else:
         yield f"加线程不会算得更快：进程能用 {cores} 个核{starved}。"
-        yield "要让别的请求不排队，就让同时在途的计算少于线程数：限制并发，或者把计算挪出线程池。"
+        yield "想让别的请求不排队，在途的计算就得比线程少：限制并发，挪出线程池，或者加线程。"
 
 
 def lookups(facts: Analysis) -> Iterator[str]:

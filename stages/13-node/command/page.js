@@ -86,9 +86,9 @@ class Chart {
     pen.font = `12px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     this.drawAxes(pen, ink);
+    this.drawDepth(pen, ink);
     pen.rect(0, 0, this.width, this.bottom);
     pen.clip();
-    this.drawDepth(pen, ink);
     this.drawLanes(pen);
     if (this.chosen >= 0) this.drawChosen(pen, ink);
   }
@@ -98,7 +98,6 @@ class Chart {
     pen.fillRect(0, DEPTH_TOP, this.width, DEPTH_HEIGHT);
     pen.fillRect(0, LANES_TOP, this.width, this.bottom - LANES_TOP);
     ink("faint");
-    pen.fillText("排队数", -LEFT, DEPTH_TOP + DEPTH_HEIGHT / 2);
     for (let n = 0; n < this.pool.nthreads; n += Math.ceil(15 / this.lane))
       pen.fillText(`线程 ${n + 1}`, -LEFT, LANES_TOP + (n + 0.5) * this.lane, LEFT - 4);
 
@@ -128,7 +127,8 @@ class Chart {
     }
     const peak = Math.max(...depths), unit = DEPTH_HEIGHT / Math.max(peak, 4);
     ink("faint");
-    pen.fillText(`这一段最多 ${peak} 个在排队`, 0, DEPTH_TOP / 2 - 1);
+    pen.fillText("排队数", -LEFT, DEPTH_TOP + 22);
+    pen.fillText(`最多 ${peak}`, -LEFT, DEPTH_TOP + 40, LEFT - 4);
     pen.globalAlpha = 0.5;
     depths.forEach((depth, x) => pen.fillRect(x, DEPTH_TOP + DEPTH_HEIGHT, 1, -depth * unit));
     pen.globalAlpha = 1;
@@ -155,10 +155,10 @@ class Chart {
     }
     cover.forEach((share, cell) => {
       if (!share) return;
-      pen.globalAlpha = Math.min(1, 0.55 + share / 2);
+      pen.globalAlpha = Math.min(1, 0.75 + share / 4);
       pen.fillStyle = pool.colors[kinds[cell]];
       const y = LANES_TOP + Math.floor(cell / width) * lane;
-      pen.fillRect(cell % width, y + 1, share > 1 ? 2 : 1.5, height);
+      pen.fillRect(cell % width, y + 1, 2, height);
     });
     pen.globalAlpha = 1;
   }
@@ -181,7 +181,7 @@ class Chart {
     const label = `${pool.kinds[pool.kind[i]]} 等了 ${duration(pool.started[i] - pool.queued[i])}`;
     const room = this.width - pen.measureText(label).width;
     if (began >= 0 && joined <= this.width)
-      pen.fillText(label, Math.min(Math.max(joined, 150), room), DEPTH_TOP / 2 - 1);
+      pen.fillText(label, Math.min(Math.max(joined, 0), room), DEPTH_TOP / 2 - 1);
     if (!pool.ran(i)) return;
     const y = LANES_TOP + (pool.worker[i] - 1) * this.lane;
     const box = [began - 1, y, Math.max(ended - began, 4) + 2, this.lane - 1];

@@ -14,7 +14,9 @@ OUTPUTS = ("index.html", "trace.json")
 
 
 def what_was_missed(raw: Path, has_traces: bool) -> Iterator[str]:
-    if (raw / "unrecognised").exists():
+    if not raw.is_dir():
+        yield f"记录所在的 {printable(raw)} 不见了。"
+    elif (raw / "unrecognised").exists():
         yield ("有一个线程池没有认出来，它的请求都没有记录。跟踪器认得 libuv 1.44 到 1.52 的线程池，"
                "每个进程一个。")
     elif has_traces:

@@ -48,8 +48,8 @@ class Watched:
         tid, position, _, _ = layout.WORKER.unpack(before)
         if not position:
             return
-        thread = Path(f"/proc/{pid}/task/{tid}")
-        state = (thread / "stat").read_bytes().rpartition(b") ")[2][:1]
+        thread = f"/proc/{pid}/task/{tid}"
+        state = contents(f"{thread}/stat").rpartition(b") ")[2][:1]
         computing, blocked, fd = layout.RECORD.unpack(self.read(position, layout.RECORD.size))[3:6]
         # read 和 write 只有描述符。被采到两次的算是慢的，值得查一下它是哪个文件。
         target = file_behind(thread, fd) if fd >= 0 and computing + blocked == 1 else ""
@@ -61,13 +61,18 @@ class Watched:
         if target:
             with self.path.with_suffix(".paths").open("a") as paths:
                 print(json.dumps([position, target]), file=paths)
-        on_cpu, awaiting_cpu, _ = map(int, (thread / "schedstat").read_text().split())
+        on_cpu, awaiting_cpu, _ = map(int, contents(f"{thread}/schedstat").split())
         self.write(slot + layout.CPU_TIMES_AT, "2Q", on_cpu, awaiting_cpu)
 
 
-def file_behind(thread: Path, fd: int) -> str:
+def contents(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read(256)
+
+
+def file_behind(thread: str, fd: int) -> str:
     with suppress(OSError):
-        return os.readlink(thread / f"fd/{fd}")
+        return os.readlink(f"{thread}/fd/{fd}")
     return ""
 
 
@@ -82,4 +87,4 @@ def sample_until_readable(raw: Path, pipe: int) -> None:
                 known.add(name)
                 watched += [Watched(raw / name)] if name.endswith(".trace") else []
         watched = [each for each in watched if each.sample()]
-        pause = max(INTERVAL, 20 * (time.thread_time() - began))  # 至多用掉一个核的 5%。
+        pause = max(INTERVAL, 10 * (time.thread_time() - began))  # 至多用掉一个核的一成。

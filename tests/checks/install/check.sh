@@ -3,7 +3,7 @@
 #   check.sh          检查全部
 #   check.sh 名字…    只检查这几项，名字见文件末尾
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../../.."
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -58,7 +58,8 @@ beside_libuv() {
   local prefix=$scratch/beside
   make install PREFIX="$prefix"
   if find "$prefix" -type f -printf '%P\n' |
-    grep -vxE 'lib/libuvpool\.a|lib/pkgconfig/uvpool\.pc|include/uvpool/(uv|uv/\w+)\.h'; then
+    grep -vxE 'lib/libuvpool\.a|lib/pkgconfig/uvpool\.pc|include/uvpool/(uv|uv/\w+)\.h' |
+    grep -vxE 'bin/uvpool|lib/uvpool/.*'; then
     fail '多装了上面这些文件'
   fi
 
@@ -75,6 +76,28 @@ symbols() {
   nm -g --defined-only "$scratch/symbols/lib/libuvpool.a" | awk 'NF == 3 { print $3 }' >"$scratch/names"
   grep -qx uv_queue_work "$scratch/names" || fail '没有读到符号表'
   if grep -v '^uv' "$scratch/names"; then fail '上面这些符号不以 uv 开头'; fi
+}
+
+the_command() {
+  local prefix="$scratch/my tools/库"
+  make install PREFIX="$scratch/before moving"
+  mkdir "$scratch/my tools"
+  mv "$scratch/before moving" "$prefix"
+  ln -s "$prefix/bin/uvpool" "$scratch/uvpool"
+  consume "$prefix" libuv cc
+  cd "$scratch"
+  ./uvpool trace -o report -- ./consumer 2>&1 | grep '共有 1 个请求'
+  ./uvpool report report
+  [ -s report/index.html ] || fail '没有网页'
+  [ "$(./uvpool plug -- ./consumer 2>&1)" = 49 ] || fail 'plug 没有接到请求'
+}
+
+without_libuv() {
+  local prefix=$scratch/without
+  PKG_CONFIG_LIBDIR=/nonexistent PKG_CONFIG_PATH='' make install PREFIX="$prefix" >"$scratch/said"
+  grep '没有安装 uvpool 命令.*libuv1-dev' "$scratch/said"
+  [ ! -e "$prefix/bin" ] || fail '装上了命令'
+  consume "$prefix" uvpool cc
 }
 
 refusals() {
@@ -126,6 +149,8 @@ check odd_prefixes 'PREFIX 可以带空格、引号和中文，可以是相对�
 check destdir '装进 DESTDIR 的文件，搬到 PREFIX 就能用'
 check beside_libuv '和系统里的 libuv 互不干扰'
 check symbols '导出的符号都以 uv 开头'
+check the_command '装好的 uvpool 命令不依赖仓库，搬了家、路径里有空格也能用'
+check without_libuv '没有 libuv 的头文件时只装库，并说明少装了什么'
 check refusals '阶段太早或者位置写不进去时，说明原因并失败'
 check tarball '源码包不靠 git，就能通过 README 里的两条命令'
 printf '\n%d passed, %d failed\n' "$passed" "$failed"
