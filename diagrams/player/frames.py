@@ -1,34 +1,18 @@
 """把探索器的一次执行变成一帧一帧的画面。把它们画出来的是 doc/theme/player.js。"""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import Any
 
-from tests.tools.explore.report import captions, story
+from tests.tools.explore.report import captions
 from tests.tools.explore.report.explorer import Event
 from tests.tools.explore.report.recording import Recording, Step
 from tests.tools.explore.report.snapshot import Machine, Snapshot
+from . import script
 
 Frame = dict[str, Any]
 RING = ["wq", "A", "B", "C", "batch"]
-
-
-def is_worth_showing(step: Step) -> bool:
-    """正确的版本多放几步例行公事，它们正是各章要讲的。"""
-    return (not step.is_routine or step.op in ("once", "once_done", "await")
-            or ".work " in step.caption)
-
-
-def steps_of(recording: Recording) -> list[Step]:
-    """出错的执行和 make break 讲的一步不差，这样两边的序号才对得上。"""
-    if recording.failure:
-        return story.steps_told(recording, in_full=False)
-    return [step for step in recording.steps if is_worth_showing(step)]
-
-
-def describe(step: Step) -> Frame:
-    caption = step.caption.partition(" → [")[0]  # 队列成了什么样，画面上有。
-    return {"thread": step.thread, "caption": caption, "file": step.place.file,
-            "line": step.place.line}
 
 
 def queued(state: Snapshot) -> list[str]:
@@ -45,17 +29,13 @@ def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
 class Board:
     """跟着执行往前走，记着每个线程在做什么、手里有什么。"""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, shown: Collection[str]) -> None:
+        self.shown = shown
         self.names, self.state = recording.names, recording.initial
         self.born = {0, *self.state.sleepers}
         self.hands: list[list[str]] = [[] for _ in self.names.threads]
         self.last: dict[int, Event] = {}  # 每个线程最近做的事；等到了要等的，就从这里删掉
         self.slept = set(self.state.sleepers)  # 睡下之后还没有再运行过的线程
-        # 从头到尾都是空的队列、都是 0 的计数器，不占地方；busy 的增减是略去不放的。
-        states = [step.state for step in recording.steps]
-        self.shown = {"wq", "eventfd"} | {
-            name for state in states for name, value in (state.queues | state.counters).items()
-            if value and not name.endswith(".busy")}
 
     def take(self, step: Step) -> None:
         event = step.events[0]
@@ -106,16 +86,19 @@ class Board:
         return {"queues": {k: v for k, v in self.state.queues.items() if k in self.shown},
                 "counters": {k: v for k, v in self.state.counters.items() if k in self.shown},
                 "locks": self.state.locks,
-                "threads": [{"state": kind, "text": text, "hand": hand}
-                            for (kind, text), hand in zip(states, self.hands)]}
+                "threads": [{"state": kind, "text": text, "hand": self.hands[i],
+                             "buffer": [store for owner, store in self.state.buffers if owner == i]}
+                            for i, (kind, text) in enumerate(states)]}
 
 
-def pool_frames(recording: Recording) -> Iterator[Frame]:
-    board = Board(recording)
+def pool_frames(recording: Recording, limited: Collection[str]) -> Iterator[Frame]:
+    shown = script.on_board(recording)
+    board = Board(recording, shown)
     yield {"caption": recording.prologue or "一切还没有开始。", **board.picture()}
-    for step in steps_of(recording):
+    for label, step in script.of(recording, limited):
         board.take(step)
-        yield describe(step) | board.picture(step.thread)
+        yield (script.describe(label, step, recording.names) | board.picture(step.thread)
+               | {"changes": sorted(script.changes(step) & shown)})
     board.state = recording.state
     if recording.failure == "deadlock":
         board.last |= {event.thread: event for event in recording.positions()}
@@ -137,15 +120,30 @@ def ring_frames(recording: Recording) -> Iterator[Frame]:
                                 for field in ("next", "prev")} for node in RING}}
 
     yield {"caption": "两个表头和三个节点，都还没有初始化。", **picture()}
+    says = enumerate((step for step in recording.steps if step.op == "say"), 1)
     for event in recording.actions():
         machine.apply(event)
         if event.op == "say":
-            step = next(step for step in recording.steps if step.events[0] is event)
-            yield describe(step) | picture()
+            number, step = next(says)
+            yield script.describe(str(number), step, recording.names) | picture()
     yield picture()
 
 
-def of(recording: Recording) -> list[Frame]:
-    """第一帧是开场，最后一帧是结局，中间一步一帧。"""
+def misplaced_changes(frames: list[Frame]) -> Iterator[str]:
+    """画面上的每处变化，都得是这一帧的那行代码造成的，而且字幕里提到了它。"""
+    def board(frame: Frame) -> Frame:
+        return {name: value for part in ("queues", "counters", "locks")
+                for name, value in frame.get(part, {}).items()}
+
+    for before, frame in pairwise(frames):
+        caption = frame.get("caption", "结局")
+        explained = set(frame.get("changes", [])) & set(re.findall(r"[\w.]+", caption, re.ASCII))
+        for name, value in board(frame).items():
+            if value != board(before)[name] and name not in explained:
+                yield f"{name} 在“{caption}”这一帧变了，却不是这一步改的"
+
+
+def of(recording: Recording, limited: Collection[str]) -> list[Frame]:
+    """第一帧是开场，最后一帧是结局，中间一步一帧。limited 是有上限的计数器。"""
     is_ring = recording.schedule.scenario.name == "ring"
-    return list(ring_frames(recording) if is_ring else pool_frames(recording))
+    return list(ring_frames(recording) if is_ring else pool_frames(recording, limited))

@@ -5,39 +5,25 @@
 
 import json
 import os
-import subprocess
+import re
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from tests.tools.bugs import bugs
-from tests.tools.bugs.catch import KEY_STEP, find_key_steps
+from tests.tools.bugs import bugs, catch
 from tests.tools.explore.report import captions, explorer, story
 from tests.tools.explore.report.commands import record
 from tests.tools.explore.report.explorer import Scenario, Schedule
 from tests.tools.explore.report.recording import Recording
 from . import frames, timeline
-from .runs import PLAYERS
+from .frames import Frame
+from .runs import DELAY, PLAYERS, Good, Player
 
 Run = dict[str, Any]
-
-
-def build(stage: str, bug: bugs.Bug | None = None) -> str:
-    """构建探索器。错误的版本借用正确版本的目标文件，所以要排在它后面。"""
-    base = f"build/explore/{stage}"
-    out = bug.directory / "explorer" if bug else base
-    command = ["make", "-s", *["-f", "tests/tools/bugs/build.mk"] * bool(bug),
-               "-f", "tests/tools/explore/build.mk", "explorer", "WAKEUP=eventfd",
-               f"STAGE={stage}", f"OUT={out}", f"BASE={base}",
-               f"LAYER={bugs.write_layer(bug) if bug else ''}"]
-    if stage.startswith("01-"):
-        command.append("SCENARIOS=tests/tools/explore/scenarios/ring.c")
-    if subprocess.run(command, env={**os.environ, "MAKEFLAGS": ""}).returncode != 0:
-        raise SystemExit(f"{bug.name if bug else stage} 编译不过，录不了播放器。")
-    return f"{out}/explorer"
 
 
 def scenario_named(name: str, program: str) -> Scenario:
@@ -47,19 +33,21 @@ def scenario_named(name: str, program: str) -> Scenario:
     raise SystemExit(f"diagrams/player/runs.py: {program} 里没有场景 {name}")
 
 
-def follow(scenario: Scenario, cues: tuple[tuple[str, str], ...]) -> Recording:
-    """照着 cues 调度：每一条都在它说的那一步之后的第一个岔口换人。"""
+def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
+    """照着 cues 调度：每一条都在它说的那一步之后的第一个岔口生效。"""
     recording, start = record(Schedule(scenario)), 0
     for words, thread in cues:
         events = recording.events
         order = {id(event): i for i, event in enumerate(events)}
         forks = [i for i, event in enumerate(events) if event.op == "choice"]
+        question = "delay" if thread == DELAY else "run"
         try:
             seen = next(at for step in recording.steps
                         if (at := order[id(step.events[0])]) >= start and words in step.caption)
-            fork = next(i for i in forks if i > seen and events[i].text == "run")
+            fork = next(i for i in forks if i > seen and events[i].text == question)
             first = max(i for i in range(fork) if events[i].op != "option") + 1
-            pick = [recording.names.threads[e.thread] for e in events[first:fork]].index(thread)
+            options = [recording.names.threads[e.thread] for e in events[first:fork]]
+            pick = 1 if thread == DELAY else options.index(thread)
         except (StopIteration, ValueError):
             raise SystemExit(f"diagrams/player/runs.py: 场景 {scenario.name} 里没有“{words}”"
                              f"这一步，或者它之后轮不到{thread}") from None
@@ -68,33 +56,65 @@ def follow(scenario: Scenario, cues: tuple[tuple[str, str], ...]) -> Recording:
     return recording
 
 
-def as_run(recording: Recording) -> Run:
-    pictures = frames.of(recording)
+def as_run(recording: Recording, player: Player) -> Run:
+    scenario, pictures = recording.schedule.scenario, frames.of(recording, player.limits)
+    if faults := list(frames.misplaced_changes(pictures)):
+        raise SystemExit("\n  ".join([f"场景 {scenario.name} 的画面会误导读者：", *faults]))
     files = sorted({frame["file"] for frame in pictures if frame.get("file")})
-    return {"summary": recording.schedule.scenario.summary, "threads": recording.names.threads,
-            "frames": pictures,
+    return {"summary": scenario.summary, "threads": recording.names.threads, "frames": pictures,
+            "limits": player.limits,
             "sources": {file: Path(file).read_text("utf-8").splitlines() for file in files},
-            "ending": story.conclusion(recording, frames.steps_of(recording))
+            "ending": story.conclusion(recording, story.steps_told(recording, False))
             if recording.failure else ["✓ 顺利走完，场景检查的承诺都成立。"]}
 
 
-def good_run(name: str, program: str) -> Run:
-    recording = follow(scenario_named(PLAYERS[name].scenario, program), PLAYERS[name].cues)
+def frames_saying(words: str, pictures: list[Frame]) -> list[Frame]:
+    if found := [frame for frame in pictures if words in frame.get("caption", "")]:
+        return found
+    raise SystemExit(f"播放器要在“{words}”这一步加说明，可是录下的执行里没有这一步。")
+
+
+def good_run(good: Good, player: Player, program: str) -> Run:
+    recording = follow(scenario_named(good.scenario, program), good.cues)
     if recording.failure:
-        raise SystemExit(f"{name} 里本该正确的执行出了错：\n{story.tell(recording, False)}")
-    return as_run(recording) | {"title": "正确的版本"}
+        raise SystemExit(f"本该正确的执行出了错：\n{story.tell(recording, False)}")
+    run = as_run(recording, player)
+    rest = run["frames"]
+    for words, note in good.notes:
+        frame = frames_saying(words, rest)[0]
+        frame["note"], rest = note, rest[rest.index(frame) + 1:]
+    for name, limit in player.limits.items():
+        if max(frame["counters"][name] for frame in run["frames"]) != limit:
+            raise SystemExit(f"diagrams/player/runs.py: {name} 的上限看来不是 {limit}")
+    return run | {"title": good.title}
 
 
-def bad_run(name: str, bug: bugs.Bug) -> Run:
-    program = build(bug.stage, bug)
-    target = bug.target if bug.catcher == "场景" else PLAYERS[name].scenario
-    recording = record(explorer.search(scenario_named(target, program), 2, 5_000_000).schedule)
-    numbers = find_key_steps(bug, frames.steps_of(recording))
-    if not (recording.failure and all(numbers.values())):
+def explain(bug: bugs.Bug, pictures: list[Frame]) -> str:
+    """解释里的每句话，记到它提到的那几步上；再标出分歧。返回填上了序号的解释。"""
+    told = [frame for frame in pictures if frame.get("label", "").isdecimal()]
+
+    def numbered(text: str) -> str:
+        return captions.spaced(catch.KEY_STEP.sub(
+            lambda found: str(frames_saying(found[1], told)[-1]["label"]), text))
+
+    why = bug.why.replace("\n", "")
+    for sentence in re.findall("[^。]+。", why):
+        for words in catch.KEY_STEP.findall(sentence):
+            frames_saying(words, told)[-1]["note"] = numbered(sentence)
+    if not (fork := catch.KEY_STEP.match(bug.instead)):
+        raise SystemExit(f"{bug.name} 要放进播放器，开头还缺一行“本该：{{哪一步}}正确的代码会怎么做”。")
+    frames_saying(fork[1], told)[-1].update(note=bug.instead[fork.end():], is_fork=True)
+    return numbered(why)
+
+
+def bad_run(bug: bugs.Bug, player: Player) -> Run:
+    target = bug.target if bug.catcher == "场景" else player.goods[0].scenario
+    result = explorer.search(scenario_named(target, catch.build(bug, "explorer")), 2, 5_000_000)
+    if not result.is_bug:
         raise SystemExit(f"{bug.name} 没有照预想的那样出错；用 make break BUG={bug.name} 查看。")
-    why = KEY_STEP.sub(lambda found: str(numbers[found[1]]), bug.why).replace("\n", "")
-    return as_run(recording) | {"title": bug.title, "bug": bug.name, "why": captions.spaced(why),
-                                "patch": bugs.show_patch(bug).splitlines()}
+    run = as_run(record(result.schedule), player)
+    return run | {"title": bug.title, "bug": bug.name, "why": explain(bug, run["frames"]),
+                  "patch": list(bugs.patch_rows(bug))}
 
 
 def refresh(path: Path, svg: str) -> None:
@@ -105,11 +125,12 @@ def refresh(path: Path, svg: str) -> None:
 
 def record_stage(number: str, names: list[str], folder: Path) -> None:
     [stage] = (path.name for path in Path("stages").glob(f"{number}-*"))
-    program = build(stage)
+    program = catch.build_correct("explorer", stage) + "/explorer"
     for name in (name for name in names if name.startswith(number)):
-        runs = [good_run(name, program)]
-        runs += [bad_run(name, bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")))
-                 for bug in PLAYERS[name].bugs]
+        player = PLAYERS[name]
+        runs = [good_run(good, player, program) for good in player.goods]
+        runs += [bad_run(bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")), player)
+                 for bug in player.bugs]
         refresh(Path(f"diagrams/{name}.svg"), timeline.draw(runs[0]["threads"], runs[0]["frames"]))
         # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。
         data = json.dumps(runs, ensure_ascii=False, separators=(",", ":"))
@@ -120,6 +141,7 @@ def record_stage(number: str, names: list[str], folder: Path) -> None:
 def main(folder: str, *names: str) -> None:
     if unknown := set(names) - PLAYERS.keys():
         sys.exit(f"diagrams/player/runs.py 里没有播放器 {'、'.join(sorted(unknown))}")
+    os.environ.update(MAKEFLAGS="", WAKEUP="eventfd", SCENARIO="")  # 读者的设置不该改变书。
     numbers = sorted({name[:2] for name in names}, reverse=True)  # 费时的先做。
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(record_stage, numbers, repeat(list(names)), repeat(Path(folder))))

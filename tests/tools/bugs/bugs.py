@@ -7,7 +7,7 @@
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Bug:
     target: str  # 它的名字
     expected: str  # 场景应当以哪种方式失败
     origin: str  # libuv 真的犯过这个错误时，修正它的提交
+    instead: str  # 给播放器用：“{哪一步}正确的代码在这里会怎么做”
     why: str
     patch: str
 
@@ -41,7 +42,8 @@ def load(path: Path) -> Bug:
     fields = dict(line.split("：", 1) for line in head.splitlines())
     catcher = next(key for key in ("场景", "测试") if key in fields)
     return Bug(path.stem, path.parent.name, fields["错误"], catcher, fields[catcher],
-               fields.get("结局", ""), fields.get("出处", ""), why.strip(), "--- " + patch)
+               fields.get("结局", ""), fields.get("出处", ""), fields.get("本该", ""),
+               why.strip(), "--- " + patch)
 
 
 def all_bugs() -> list[Bug]:
@@ -84,16 +86,19 @@ def write_layer(bug: Bug) -> Path:
     return layer
 
 
-def show_patch(bug: Bug) -> str:
-    """带行号的补丁。行号是改动之后的，和故事里的一致。"""
-    shown = []
+def patch_rows(bug: Bug) -> Iterator[tuple[str, str, str]]:
+    """补丁的各行：行号、记号、文字。行号是改动之后的，和故事里的一致；文件名没有记号。"""
     for name, text in patched_files(bug).items():
         old, new = original(bug, name).read_text(encoding="utf-8").splitlines(), text.splitlines()
         for i, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
-            shown.append("       ……" if i else f"  {name}")
+            yield ("", " ", "……") if i else ("", "", name)
             for tag, old_from, old_to, new_from, new_to in group:
                 if tag != "equal":
-                    shown += [f"     - {line}" for line in old[old_from:old_to]]
+                    yield from (("", "-", line) for line in old[old_from:old_to])
                 sign = " " if tag == "equal" else "+"
-                shown += [f"{n + 1:>4} {sign} {new[n]}" for n in range(new_from, new_to)]
-    return "\n".join(line.rstrip() for line in shown)
+                yield from ((str(n + 1), sign, new[n]) for n in range(new_from, new_to))
+
+
+def show_patch(bug: Bug) -> str:
+    return "\n".join(f"{number:>4} {sign} {text}".rstrip() if sign else f"  {text}"
+                     for number, sign, text in patch_rows(bug))

@@ -19,7 +19,9 @@ HARMLESS := explore_.* _GLOBAL_OFFSET_TABLE_ __errno_location __ctype_b_loc stdo
   pthread_attr_.* pthread_condattr_.* pthread_equal sigemptyset sigfillset
 
 HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness)
-SCENARIOS ?= $(wildcard $(patsubst %,tests/tools/explore/scenarios/%.c,$(call stages-upto,$(STAGE))))
+# 第 1 阶段没有线程，只有播放器用的那个场景。
+SCENARIO_NAMES := $(or $(filter-out 01-%,$(call stages-upto,$(STAGE))),ring)
+SCENARIOS ?= $(wildcard $(SCENARIO_NAMES:%=tests/tools/explore/scenarios/%.c))
 # SCENARIO 是一个文件时，它是读者自己写的场景。
 OWN := $(filter %.c,$(SCENARIO))
 $(if $(OWN),$(if $(wildcard $(OWN)),,$(error 找不到场景文件 $(OWN)；路径从仓库的根目录算起)))

@@ -24,6 +24,7 @@ class Step:
     op: str
     caption: str
     is_routine: bool
+    before: Snapshot
     state: Snapshot  # 走完这一步之后
     events: list[Event]
 
@@ -92,7 +93,8 @@ class Recording:
             is_routine = first.op in ROUTINE and not self.is_suspect(first)
         if caption:
             self.steps.append(Step(first.thread, self.names.place(first), first.op,
-                                   captions.spaced(caption), is_routine, self.state, events))
+                                   captions.spaced(caption), is_routine, before, self.state,
+                                   events))
 
     def perform(self, event: Event) -> str:
         """让事情发生。如果它是一次读写，就返回对它的描述。"""
@@ -124,16 +126,18 @@ class Recording:
             latest = {e.target: a for e, a, yes in zip(events, accesses, chosen) if yes}
             return "，".join(latest.values())
 
+        fields = [self.names.field(event.target) for event in events]
+        changed = {name for name, _ in self.state.counters.items() - before.counters.items()}
         change = self.describe_second_insert(events, before) or captions.queue_change(
             before, self.state)
         if suspect := among([self.is_suspect(event) for event in events]):
             return suspect, False
         if change or (change := self.describe_queue_use(events, before)):
             return change, False
-        if racy := among([event.target in self.schedule.racy for event in events]):
-            return racy, self.is_routine_race(events)
+        if any(event.target in self.schedule.racy for event in events):
+            return among([event.target in self.schedule.racy or name in changed
+                          for event, name in zip(events, fields)]), self.is_routine_race(events)
 
-        fields = [self.names.field(event.target) for event in events]
         if events[-1].op == "write" and accesses[-1].endswith((".work 写成 NULL", "uv__cancelled")):
             return accesses[-1], True
         counted = [(access, name) for access, name in zip(accesses, fields)
