@@ -152,7 +152,7 @@ TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤�
   await_idle(8 - 1 - 2);
 }
 
-/* 照着早先的题目写的 wq.c 没有这个函数，也没有被要求加宽接力，不考它下面两条。 */
+/* 照着早先的题目写的 wq.c 没有这个函数，也没有被要求加宽接力，不考它这几条。 */
 #pragma weak uv__wq_is_short_handed
 #define TEST_WIDENING(id, text) \
   TEST_IF(uv__wq_is_short_handed != NULL, id, 0, 0, text)
@@ -177,6 +177,15 @@ TEST_WIDENING(relay_widens, "8 个线程陷在任务里时，20 个任务都已�
 
 TEST_WIDENING(widening_is_gradual, "积压再多，候补也不超过忙着的线程的两倍") {
   assert_true(woken_for(64) <= 8 + 2 * 8);
+}
+
+TEST_WIDENING(long_tasks_widen, "知道任务长，提交者自己就唤醒四个线程") {
+  start_idle(8);
+  admit_only(0);
+  uv__pool.tasks_are_long = true;
+  for (int i = 0; i < COUNT(jobs); i++)
+    assert_ok(submit(gated(&jobs[i])));
+  await_idle(8 - 4);
 }
 
 static uv_sem_t locking;
@@ -286,6 +295,41 @@ TEST(results_wait_between_runs, "两次 uv_run 之间做完的请求，下一次
     assert_false(uv_run(&loop, UV_RUN_NOWAIT));
     assert_int_equal(a.callbacks, round);
   }
+}
+
+static uint64_t task_length;
+
+static void take_time(uv_work_t* req) {
+  (void)req;
+  advance_clock(task_length);
+}
+
+static void switch_to_fake_clock(uv_work_t* req) {
+  (void)req;
+  use_fake_clock(0);
+}
+
+/* 做一批各用 milliseconds 毫秒的请求，返回此后一个任务是不是从收件箱进来的。 */
+static bool uses_inbox_after(uint64_t milliseconds) {
+  task_length = milliseconds;
+  for (int i = 0; i < 100; i++) {
+    assert_ok(uv_queue_work(&loop, &a.req, take_time, NULL));
+    uv_run(&loop, UV_RUN_DEFAULT);
+  }
+  occupy(&holders[milliseconds], 1);
+  assert_ok(submit(quick(&jobs[milliseconds])));
+  bool is_in_inbox = uv__inbox_has_nodes(&uv__pool.inbox);
+  release(&holders[milliseconds]);
+  return is_in_inbox;
+}
+
+TEST(long_tasks_skip_inbox, "任务变长了，提交就不走收件箱；变短了，又改回来") {
+  start_idle(1);
+  assert_ok(uv_loop_init(&loop));
+  assert_ok(uv_queue_work(&loop, &a.req, switch_to_fake_clock, NULL));
+  uv_run(&loop, UV_RUN_DEFAULT);
+  assert_false(uses_inbox_after(1));
+  assert_true(uses_inbox_after(0));
 }
 
 static void expect_a_first(uv_work_t* req, int status) {

@@ -28,6 +28,7 @@ struct uv_loop_s {
 
   /* 只有循环线程访问。 */
   unsigned active_reqs;          /**< 已经提交、还没交付的请求数 */
+  unsigned submits;              /**< 至今提交的请求数，用来抽样 */
   unsigned active_handles;       /**< 让循环保持存活的句柄数 */
   struct uv__queue handle_queue; /**< 还没关闭完毕的句柄 */
   struct uv__queue closing_handles; /**< 等着执行关闭回调的句柄 */

@@ -18,7 +18,7 @@ from .measure import Case, Runs, measure, numbers_from, speedup
 
 # 每种负载从第几阶段起能运行。
 WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", "file64", "cpu",
-                           "blocking", "behind", "cancel", "sparse"], 10)
+                           "blocking", "behind", "cancel", "sparse"], 10) | {"socket": 12, "echo": 12}
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
 OUT = Path("build/bench")

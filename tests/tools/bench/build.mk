@@ -6,16 +6,19 @@ PLAIN = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 
 HERE := tests/tools/bench
 WORKLOADS := $(addprefix $(HERE)/,driver.c workloads.c files.c)
+# 有了 uv_poll 才能观察套接字。
+SOCKET := $(HERE)/socket.c
 
 .PHONY: ours references
 ours: $(OUT)/workloads
 references: build/bench/workloads-libuv build/bench/floors
 
-$(OUT)/workloads: $(WORKLOADS) $(HERE)/driver.h $(OUT)/libuvpool.a
+$(OUT)/workloads: $(WORKLOADS) $(if $(filter %/uv/poll.h,$(HEADERS)),$(SOCKET)) \
+  $(HERE)/driver.h $(OUT)/libuvpool.a
 	$(COMPILE) -I$(HERE) $(filter-out %.h,$^) $(LDFLAGS) -o $@
 
 # 每次都重新构建：PKG_CONFIG_PATH 可能已经指向另一个 libuv。
-build/bench/workloads-libuv: $(WORKLOADS) FORCE
+build/bench/workloads-libuv: $(WORKLOADS) $(SOCKET) FORCE
 	mkdir -p $(@D)
 	$(PLAIN) -I$(HERE) $(filter %.c,$^) $$(pkg-config --cflags --libs libuv) \
 	  -Wl,-rpath,"$$(pkg-config --variable=libdir libuv)" $(LDFLAGS) -o $@

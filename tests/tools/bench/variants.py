@@ -15,7 +15,8 @@ CASES = [Case("burst", 4), Case("window", 4), Case("window", 128), Case("pingpon
 CHANGES = {
     "候补不设上限": ("wq.c", "MAX_SCOUTS 2", "MAX_SCOUTS 1024"),
     "接力不加宽": ("wq.c", "busy > 1", "false"),
-    "去程不用收件箱": ("post.c", "kind != UV__WORK_SLOW_IO", "false"),
+    "不分任务长短": ("work_submit.c", "task->is_sample)", "false)"),
+    "去程不用收件箱": ("post.c", "may_use_inbox(kind) &&", "false &&"),
     "回程总是加锁": ("work_submit.c", "!uv__inbox_push(&loop->inbox, &task->node)", "true"),
     "不隔开缓存行": ("pool.h", "CACHE_LINE 64", "CACHE_LINE 1"),
     "不自旋": ("work_done.c", "may_sleep && awaits_results", "false"),

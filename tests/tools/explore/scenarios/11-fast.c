@@ -2,7 +2,7 @@
 #include <requests.h>
 #include <tasks.h>
 
-static struct job A, B, C;
+static struct job A, B, C, D;
 static struct request R;
 static uv_loop_t loop;
 
@@ -14,6 +14,16 @@ SCENARIO(relay, 3, "提交 A、B、C；A 要等 B，B 要等 C，唤醒必须一
   post(&B);
   post(&C);
   await_job(&A);
+}
+
+SCENARIO(wide_relay, 4, "A、B、C 都要等 D；两个线程忙起来以后，接力就会加宽") {
+  start_pool();
+  A.needs = B.needs = C.needs = &D;
+  post(&A);
+  post(&B);
+  post(&C);
+  post(&D);
+  await_job(&D);
 }
 
 SCENARIO(closing_inbox, 1, "A 执行完，线程正要关上收件箱去睡，这时提交 B") {
