@@ -2,7 +2,7 @@
 #include <requests.h>
 #include <tasks.h>
 
-static struct job A, B, C, D;
+static struct job A, B, C;
 static struct request R;
 static uv_loop_t loop;
 
@@ -14,16 +14,6 @@ SCENARIO(relay, 3, "提交 A、B、C；A 要等 B，B 要等 C，唤醒必须一
   post(&B);
   post(&C);
   await_job(&A);
-}
-
-SCENARIO(wide_relay, 4, "A、B、C 都要等 D；两个线程忙起来以后，接力就会加宽") {
-  start_pool();
-  A.needs = B.needs = C.needs = &D;
-  post(&A);
-  post(&B);
-  post(&C);
-  post(&D);
-  await_job(&D);
 }
 
 SCENARIO(closing_inbox, 1, "A 执行完，线程正要关上收件箱去睡，这时提交 B") {
@@ -55,4 +45,16 @@ SCENARIO(spinner_exits, 2, "一个线程在自旋时提交 A，马上关闭线�
   post(&A);
   uv__threadpool_cleanup();
   explore_check(A.runs == 1, "关闭之前提交的 %s 执行了", &A);
+}
+
+/* 认定任务长，接力用不着四个线程就会加宽。 */
+SCENARIO(wide_relay, 3, "提交 A、B，发现任务变长了，再提交 C；A 和 B 都要等 C") {
+  start_pool();
+  A.needs = B.needs = &C;
+  post(&A);
+  post(&B);
+  atomic_store(&uv__pool.tasks_are_long, true);
+  post(&C);
+  await_job(&A);
+  await_job(&B);
 }
