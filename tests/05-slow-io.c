@@ -1,8 +1,5 @@
 /* 第 5 阶段的承诺：慢任务最多占一半线程。 */
-#include <sched.h>
-
 #include <closer.h>
-#include <expect.h>
 #include <inspect.h>
 #include <job.h>
 #include <pool.h>
@@ -19,28 +16,6 @@ static void post_slow(struct uv__task* task) {
 
 static void post_fast(struct uv__task* task) {
   assert_ok(uv__post(task, UV__WORK_FAST_IO));
-}
-
-static int slots_in_use(void) {
-  uv_mutex_lock(&uv__pool.mutex);
-  int count = (int)uv__pool.slow_io_work_running;
-  uv_mutex_unlock(&uv__pool.mutex);
-  return count;
-}
-
-/* 普通任务每开始一个，就说明排在它前面的标记又被看过一次。 */
-TEST_EACH(threshold, 1, 5, "名额是线程数的一半，向上取整") {
-  set_pool_size(n);
-  for (int i = 0; i < COUNT(slow); i++)
-    post_slow(gated(&slow[i]));
-  for (int i = 0; i < n; i++) {
-    post_fast(quick(&fast[i]));
-    while (fast[i].runs == 0 && slots_in_use() < n)
-      sched_yield();
-  }
-  expect(slots_in_use() == (n + 1) / 2,
-         "%d 个线程时，实际的上限是 %d，应当是 %d。", n, slots_in_use(),
-         (n + 1) / 2);
 }
 
 /* 提交一批慢任务，检查恰好 cap 个在执行，而且其余的线程都能留给普通任务。 */

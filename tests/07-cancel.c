@@ -1,12 +1,14 @@
 /* 第 7 阶段的承诺：取消。 */
 #include <stdlib.h>
 
+#include <expect.h>
 #include <inspect.h>
 #include <job.h>
 #include <pool.h>
 #include <process.h>
 #include <request.h>
 #include <runner.h>
+#include <spies.h>
 
 static uv_loop_t loop;
 static struct job holder;
@@ -153,6 +155,12 @@ TEST(cancel_non_request,
   assert_int_equal(queue(&loop, &a), UV_EINVAL);
   assert_int_equal(cancel(&a), UV_EBUSY);
   finish(&loop);
+}
+
+TEST(cancel_unsubmitted, "从未提交的请求不能取消，也不去碰还没初始化的锁") {
+  a.req.type = UV_WORK;
+  assert_int_equal(cancel(&a), UV_EBUSY);
+  expect(spy_pthread_mutex_lock.calls == 0, "线程池还没启动，就有人加了锁。");
 }
 
 TEST(cancel_all_slow, "慢任务都被取消后，落空的标记被丢掉，不占名额") {

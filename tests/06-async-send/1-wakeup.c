@@ -97,6 +97,28 @@ TEST(only_sent_handles,
   uv_run(&loop, UV_RUN_ONCE);
 }
 
+static uv_async_t* last_called;
+
+static void remember_caller(uv_async_t* handle) {
+  last_called = handle;
+  calls++;
+}
+
+TEST(quiet_handles_stay,
+     "这一次没收到通知的句柄，以后照常回调，先后顺序也不变") {
+  uv_async_t second;
+  set_up(remember_caller);
+  assert_ok(uv_async_init(&loop, &second, remember_caller));
+  uv_async_send(&async);
+  uv_run(&loop, UV_RUN_NOWAIT);
+
+  uv_async_send(&second);
+  uv_async_send(&async);
+  uv_run(&loop, UV_RUN_NOWAIT);
+  expect(calls == 3, "应当一共回调 3 次，却是 %d 次。", calls);
+  expect(last_called == &second, "后初始化的句柄先回调了。");
+}
+
 enum { LAST_VALUE = 200000 };
 static atomic_int published;
 

@@ -27,6 +27,19 @@ TEST_UNTIL(10, handed_back, "做完的请求进了完成队列，循环也得到
   expect(loop.wq_async.pending, "没有人向 wq_async 发送。");
 }
 
+static void try_loop_lock(uv_work_t* req) {
+  expect(pthread_mutex_trylock(&req->loop->wq_mutex) == 0,
+         "执行时拿着 wq_mutex。");
+  uv_mutex_unlock(&req->loop->wq_mutex);
+}
+
+TEST_UNTIL(10, work_runs_unlocked, "请求在 wq_mutex 之外执行") {
+  set_pool_size(1);
+  set_up(NULL);
+  assert_ok(uv_queue_work(&loop, &requests[0].req, try_loop_lock, NULL));
+  await_earlier_requests();
+}
+
 static void announce_lock(void) {
   spy_pthread_mutex_lock.before = NULL;
   uv_sem_post(&arrived);

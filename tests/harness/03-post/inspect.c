@@ -1,4 +1,4 @@
-#include <sched.h>
+#include <unistd.h>
 
 #include <inspect.h>
 #include <pool.h>
@@ -12,5 +12,5 @@ static int idle_threads(void) {
 
 void await_idle(int count) {
   while (idle_threads() != count)
-    sched_yield();
+    usleep(100); /* 等不到时，不要白白烧着 CPU。 */
 }

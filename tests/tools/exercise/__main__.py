@@ -1,91 +1,109 @@
-"""make exercise 和 make grade 的入口。
+"""make exercise 和 make grade 的入口。种类和提示来自环境变量 KIND 和 HINT。
 
     start [阶段…]    把练习放进 work/
-    grade 阶段…      评分
-    progress         列出进度
+    grade [阶段…]    评分；不知道该评哪一个，就列出进度
+    forward          生成旧名字的头文件，打印它们的目录
 """
 
 import fcntl
 import sys
-from pathlib import Path
+from textwrap import indent
 
-from . import answer as answers, checks, report, statement
+from tests.tools.bugs.bugs import DoesNotApply
+from tests.tools.explore.report.commands import setting
+
+from . import answer as answers, checks, progress, report, statement
 from .answer import Answer
-from .checks import Failure
-from .statement import Exercise
+from .programs import Unbuildable
+from .statement import KINDS, Exercise
 
 
 def start(exercise: Exercise) -> None:
     for file in exercise.files:
         path = exercise.work / file
         names = "、".join(blank.name for blank in exercise.blanks if blank.file == file)
-        is_new = answers.create(path, exercise.starter(file))
-        print(f"已创建 {path}，要写的是 {names}。" if is_new else
-              f"{path} 已经有了，没有动它。想重做，就先把它挪走。")
-    print(f"要求写在注释里。写好一部分就可以运行 {exercise.command('grade')}。")
+        if answers.create(path, exercise.starter(file)):
+            print(f"已创建 {path}" + (f"，要写的是 {names}。" if names else "。"))
+        else:
+            print(f"{path} 已经有了，没有动它。想重做，就先把它挪走。")
+    grading = exercise.command("grade")
+    if exercise.kind == "debug":
+        print("\n使用者报告说：\n\n" + indent(exercise.about["intro"], "  ") + "\n\n"
+              "错误就在这几个文件里，只有一个。")
+        for verb, purpose in ("test", "运行测试"), ("explore", "搜索交错"):
+            print(f"{purpose}：make stage-{exercise.number} {verb} LAYER={exercise.work}")
+        print(f"想要提示：{exercise.command('exercise')} HINT=1\n改好之后：{grading}")
+    else:
+        print(f"{exercise.about.get('intro', '要求写在注释里。')}写好一部分就可以运行 {grading}。")
+
+
+def hint(exercise: Exercise, number: str) -> None:
+    hints = {str(i): text for i, text in enumerate(exercise.lines("hints"), 1)}
+    if not hints:
+        raise SystemExit("HINT 只用于找错的练习（KIND=debug）。填空的提示在各章的“动手写”里。")
+    if number not in hints:
+        raise SystemExit(f"HINT 应当是 1 到 {len(hints)} 之间的整数，而不是“{number}”。")
+    print(f"提示 {number}：{hints[number]}")
+    if int(number) < len(hints):
+        print(f"下一条：{exercise.command('exercise')} HINT={int(number) + 1}")
 
 
 def hand_in(exercise: Exercise) -> Answer:
     """收卷。收不齐就说明该怎么办。"""
-    missing = answers.missing_files(exercise)
+    missing, fetch = answers.missing_files(exercise), exercise.command("exercise")
     if extra := answers.extra_files(exercise):
         print(f"注意：只评 {'、'.join(exercise.files)}；{'、'.join(extra)} 不参加编译。")
     if missing == exercise.files:
-        raise SystemExit(f"{exercise.work}/ 里还没有练习的文件。先运行 {exercise.command('exercise')}。")
+        raise SystemExit(f"{exercise.work}/ 里还没有练习的文件。先运行 {fetch}。")
     if missing:
         raise SystemExit(f"{exercise.work}/ 里缺少 {'、'.join(missing)}。"
-                         f"运行 {exercise.command('exercise')} 可以补上空白的，已有的文件不受影响。")
+                         f"运行 {fetch} 可以补上，已有的文件不受影响。")
     answer = answers.read(exercise)
     for file, source in answer.sources.items():
+        path = exercise.work / file
         if "\0" in source:
-            raise SystemExit(f"{exercise.work / file} 不是 UTF-8 的文本（也许是 UTF-16）。请用 UTF-8 重新保存。")
+            raise SystemExit(f"{path} 不是 UTF-8 的文本（也许是 UTF-16）。请用 UTF-8 重新保存。")
+        if not source.strip():
+            raise SystemExit(f"{path} 是空的。" + (exercise.about["intro"] if exercise.steps else
+                             f"想拿回题目，就删掉它，再运行 {fetch}。"))
     return answer
 
 
-def first_failure(answer: Answer) -> Failure | None:
-    if warnings := checks.build_tests(answer):
-        print(warnings)
-    print("✓ 编译")
-    for title, check in checks.gates(answer.exercise):
-        if failure := check(answer):
-            return failure
-        print(f"✓ {title}")
-    return None
-
-
-def with_story(answer: Answer, failure: Failure) -> Failure:
-    """测试只知道出了错。探索器要是也能撞上，就把经过一并讲出来。"""
-    is_worth_it = (answer.exercise.has_threads and not failure.is_story
-                   and not report.unwritten_cause(answer, failure))
-    if is_worth_it and (found := checks.explore(answer)):
-        failure.details += f"\n\n探索器也找到了一种出错的交错：\n\n{found.details}"
-        failure.names += found.names
-    return failure
-
-
-def passes(answer: Answer) -> bool:
-    answer.lay_out()
+def judge(answer: Answer) -> str:
+    """边评边说，返回要记在进度里的状态。"""
     try:
-        if failure := first_failure(answer):
-            print(report.explain(answer, with_story(answer, failure)))
-        return failure is None
-    except checks.Unbuildable as error:
+        passed, failure = checks.first_failure(answer)
+        if failure is None:
+            return progress.PASSED
+        print(report.explain(answer, failure))
+        if not report.unwritten_cause(answer, failure):
+            if story := checks.story_behind(answer, failure):
+                print(f"\n探索器也找到了一种出错的交错：\n\n{indent(story.details, '  ')}")
+    except Unbuildable as error:
         print(f"{error}\n\n✗ 编译没有通过。从第一条错误改起，后面的往往是它引起的。")
-        return False
+        return progress.FAILED
+    if not failure.is_verdict:
+        return "? 没有结论"
+    steps = len(answer.exercise.steps)
+    return f"{len(passed)}/{steps} 步" if len(passed) < steps else progress.FAILED
 
 
-def congratulate(exercise: Exercise) -> None:
-    print(f"\n第 {exercise.number} 章的练习通过了。和书里的写法比一比：")
-    for file in exercise.files:
-        print(f"  diff -uw {exercise.work / file} {exercise.reference}/{file}")
-    later = [other for other in statement.load_all() if other.number > exercise.number]
-    print(f"接下来读 {later[0].chapter}，然后运行 {later[0].command('exercise')}。" if later else
-          "这是最后一个练习。make grade 可以查看前面有没有落下的。")
-
-
-def record_of(exercise: Exercise, passed: bool) -> Path:
-    """评过的答案，指纹记在这里。文件一改，指纹就对不上了。"""
-    return exercise.out / ("passed" if passed else "failed")
+def congratulate(answer: Answer) -> None:
+    exercise = answer.exercise
+    if exercise.kind == "pool":
+        print("\n你的线程池通过了。" + exercise.about["moral"].format(layer=answer.layer))
+    elif exercise.kind == "debug":
+        print(f"\n找错的练习通过了。{exercise.about['moral']}")
+    else:
+        print(f"\n第 {exercise.number} 章的练习通过了。和书里的写法比一比：")
+        for file in exercise.files:
+            print(f"  diff -uw {exercise.work / file} {exercise.reference}/{file}")
+    everything = statement.load_all()
+    for later in everything[everything.index(exercise) + 1:][:1]:
+        reading = f"读 {later.chapter}，然后" if later.number > exercise.number else ""
+        print(f"接下来{reading}运行 {later.command('exercise')}。")
+    if exercise == everything[-1]:
+        print("这是最后一个练习。make grade 可以查看前面有没有落下的。")
 
 
 def grade(exercise: Exercise) -> bool:
@@ -93,45 +111,39 @@ def grade(exercise: Exercise) -> bool:
     exercise.out.mkdir(parents=True, exist_ok=True)
     with (exercise.out / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # 两次评分共用输出目录，只能一个一个来。
-        passed = passes(answer)
-        record_of(exercise, not passed).unlink(missing_ok=True)
-        record_of(exercise, passed).write_text(answer.fingerprint())
-    if passed:
-        congratulate(exercise)
-    return passed
+        state = judge(answer)
+        progress.record(answer, state)
+    if state == progress.PASSED:
+        congratulate(answer)
+    return state == progress.PASSED
 
 
-def standing(exercise: Exercise) -> tuple[str, str]:
-    """一个练习的状态，和下一步该用的命令。"""
-    if missing := answers.missing_files(exercise):
-        return "还没开始" if missing == exercise.files else f"缺少 {'、'.join(missing)}", "exercise"
-    answer = answers.read(exercise)
-    for passed in (True, False):
-        if (record := record_of(exercise, passed)).exists():
-            if record.read_text() != answer.fingerprint():
-                return "评分之后改过", "grade"
-            return ("✓ 通过", "") if passed else ("✗ 没有通过", "grade")
-    return "还没评分", "grade"
-
-
-def progress() -> None:
-    standings = [(exercise, *standing(exercise)) for exercise in statement.load_all()]
-    for exercise, state, _ in standings:
-        print(f"  stage-{exercise.number:<3} {exercise.stage:<14} {state}")
-    to_do = [exercise.command(verb) for exercise, _, verb in standings if verb]
-    print(f"\n{len(standings)} 个练习，通过了 {len(standings) - len(to_do)} 个。"
-          + (f"下一步：{to_do[0]}" if to_do else ""))
+def choose(kind: str, stages: tuple[str, ...]) -> list[Exercise]:
+    if kind not in KINDS:
+        raise SystemExit(f"KIND 只能是 debug（找错）或 pool（线程池），不能是“{kind}”。")
+    of_kind = [exercise for exercise in statement.load_all() if exercise.kind == kind]
+    if lacking := set(stages) - {exercise.stage for exercise in of_kind}:
+        raise SystemExit(f"{min(lacking)} 没有{KINDS[kind]}的练习。有这种练习的是："
+                         + "、".join(f"stage-{exercise.number}" for exercise in of_kind))
+    return [exercise for exercise in of_kind if exercise.stage in stages or not stages]
 
 
 def main(command: str, *stages: str) -> int:
-    exercises = [statement.load(stage) for stage in stages] or statement.load_all()
-    if command == "grade":
-        return 0 if all(map(grade, exercises)) else 1
-    if command == "start":
+    if command == "forward":
+        print(answers.forwarding_headers())
+        return 0
+    exercises = choose(setting("KIND").lower(), stages)
+    if setting("HINT"):
+        if len(exercises) > 1:
+            raise SystemExit("请指明一个阶段，例如 make stage-3 exercise KIND=debug HINT=1。")
+        hint(exercises[0], setting("HINT"))
+    elif command == "start":
         for exercise in exercises:
             start(exercise)
+    elif stages or len(exercises) == 1:
+        return 0 if all(map(grade, exercises)) else 1
     else:
-        progress()
+        progress.show()
     return 0
 
 
@@ -140,5 +152,7 @@ if __name__ == "__main__":
         sys.exit(main(*sys.argv[1:]))
     except OSError as error:
         sys.exit(f"无法使用 {error.filename}：{error.strerror}")
+    except DoesNotApply as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .statement import UNWRITTEN, Blank, Exercise
+from .statement import HOME, UNWRITTEN, Blank, Exercise
 
 # 早先发出去的题目包含左边这些头文件，它们的内容如今在右边的头文件里。
 FORWARDED = {
@@ -14,6 +14,8 @@ FORWARDED = {
     **dict.fromkeys(["async_io.h", "backend.h", "handle_state.h", "wakeup.h"], "loop.h"),
     "cancelled.h": "work.h",
 }
+# 读者自己的线程池取代了书里的这些文件。
+DISPLACED = ["cleanup.c", "init.c", "post.c", "slow_io.c", "worker.c", "wq.c"]
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,19 @@ class Answer:
     def fingerprint(self) -> str:
         return hashlib.sha256(repr(self.sources).encode()).hexdigest()
 
+    def as_compiled(self, file: str) -> str:
+        source = with_current_includes(self.sources[file])
+        # 有的测试核对标准错误。原文件不写它，答案里写的就只是调试信息。
+        if "stderr" not in self.exercise.original(file):
+            source = re.sub(r"\bstderr\b", "stdout", source)
+        return f'#line 1 "{self.exercise.work / file}"\n{source}\n'
+
     def lay_out(self) -> None:
         """写成叠在阶段上的一层。#line 让编译器、sanitizer 和 gdb 说的都是 work/ 里的文件。"""
-        wanted = {
-            self.layer / file:
-            f'#line 1 "{self.exercise.work / file}"\n{with_current_includes(source)}\n'
-            for file, source in self.sources.items()}
+        wanted = {self.layer / file: self.as_compiled(file) for file in self.sources}
+        if self.exercise.kind == "pool":
+            stand_in = (HOME / "pool/stand_in.c").read_text()
+            wanted |= {self.layer / file: stand_in for file in DISPLACED}
         for path in list(self.layer.rglob("*.[ch]")):
             if path.read_text() != wanted.get(path):
                 path.unlink()
@@ -76,6 +85,14 @@ def with_current_includes(source: str) -> str:
     """头文件一律改用尖括号和现在的名字。行号不变。"""
     return re.sub(r'^([ \t]*#[ \t]*include[ \t]*)["<](.*?)[">]',
                   lambda line: f"{line[1]}<{FORWARDED.get(line[2], line[2])}>", source, flags=re.M)
+
+
+def forwarding_headers() -> Path:
+    """旧答案不经过评分、直接当作 LAYER 时，靠这个目录里的头文件编译。"""
+    folder = Path("build/grade/forwarded")
+    for old, new in FORWARDED.items():
+        create(folder / old, f"#include <{new}>\n")
+    return folder
 
 
 def create(path: Path, text: str) -> bool:

@@ -2,14 +2,20 @@
 
 # 不优化，行号才准。写到一半时，用不着的函数和参数不算毛病；几乎必然是错的警告则当作错误。
 override CFLAGS := -O0 -gdwarf-4 -Wno-unused-function -Wno-unused-parameter \
-  $(addprefix -Werror=,implicit-function-declaration return-type int-conversion incompatible-pointer-types)
+  $(addprefix -Werror=,implicit-function-declaration return-type int-conversion \
+  incompatible-pointer-types)
 include tests/build.mk
+
+RUNTIME := tests/tools/exercise/runtime
+$(OUT)/obj/$(LAYER)/%.o: EXTRA_FLAGS += -include $(RUNTIME)/leftovers.h
+EXTRAS := $(call objects-of,$(RUNTIME)/leftovers.c)
 
 # sanitizer 自己会报告调用栈。不用 PIE，栈上的地址就能直接交给 addr2line。
 ifndef SANITIZE
 override LDFLAGS += -no-pie
-STACKS := $(call objects-of,tests/tools/exercise/stacks.c)
-$(OUT)/test: $(STACKS)
-# 它得绕过所有的 spy：测试可能正让 write 失败，或者永远等下去。
-$(STACKS): EXTRA_FLAGS := $(foreach name,$(SPIED),-D$(name)=__real_$(name))
+EXTRAS += $(call objects-of,$(RUNTIME)/stacks.c)
 endif
+
+# 它们得绕过所有的 spy：测试可能正让 write 失败，或者永远等下去。
+$(OUT)/test: $(EXTRAS)
+$(EXTRAS): EXTRA_FLAGS := -fno-sanitize=all $(foreach name,$(SPIED),-D$(name)=__real_$(name))

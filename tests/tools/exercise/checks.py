@@ -1,159 +1,132 @@
-"""评分的几道关：测试、两种 sanitizer、探索器。每一道返回它发现的失败，或者 None。"""
+"""评分的几道关：测试、探索器、两种 sanitizer。每一道给出它发现的失败，或者 None。"""
 
-import errno
 import os
 import re
-import signal
-import subprocess
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import Callable
+from typing import Iterator
 
+from tests.tools.explore.report.commands import FOUND_BUG
+
+from . import programs
 from .answer import Answer, Place
-from .statement import Exercise
+from .logs import digest, innermost_places
+from .programs import run
 
-# 读者给 make 的这些设置不能带进来，否则同一份答案会评出不同的结果。
-FOREIGN = {"MAKEFLAGS", "MFLAGS", "SANITIZE", "WAKEUP", "LAYER", "OUT", "BUG",
-           "SCENARIO", "PREEMPTIONS", "BUDGET", "FULL"}
-# 单位都是秒。前两个是一条测试的看门狗，最后一个管一整道关。
-WATCHDOG, SANITIZED_WATCHDOG, PATIENCE = 5, 30, 300
-# 死循环里的 printf 不该写满磁盘。
-MAX_FILE_SIZE = 32 << 20
-MAX_LOG_LINES = 24
+# 单位都是秒：一条测试，带着 sanitizer 的一条测试，探索器这一关，替测试补讲经过。
+WATCHDOG, SANITIZED_WATCHDOG, EXPLORING, STORYTELLING = 5, 20, 120, 10
 
 
 @dataclass
 class Failure:
     promise: str
     details: str
-    names: list[str] = field(default_factory=list)  # 失败的测试和场景
+    name: str = ""  # 失败的测试或场景
     places: list[Place] = field(default_factory=list)  # 出事时，线程在答案的哪一行
     debug: str = ""  # 单独重现它的命令
-    is_story: bool = False  # details 是探索器讲的经过
-
-
-class Unbuildable(Exception):
-    """答案编译不过。参数是编译器的话。"""
-
-
-def run(command: list[str], seconds: int = PATIENCE, **settings: str) -> tuple[int | None, str]:
-    """返回退出码和输出，超时的退出码是 None。不管怎样结束，都不留下进程。"""
-    environment = {k: v for k, v in os.environ.items() if k not in FOREIGN} | settings
-    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace",
-                          start_new_session=True, restore_signals=False) as process:
-        try:
-            output = process.communicate(timeout=seconds)[0]
-            return process.returncode, output
-        except subprocess.TimeoutExpired:
-            return None, f"过了 {seconds} 秒还没有结束。"
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-
-def build(answer: Answer, rules: str, target: str, out: Path, *settings: str) -> str:
-    """返回编译器的警告。同一个头文件会编译许多遍，所以只留下不重复的。"""
-    status, output = run(["make", "-s", "--no-print-directory", f"-j{os.cpu_count()}", "-O",
-                          "-f", rules, target, f"STAGE={answer.exercise.stage}",
-                          f"LAYER={answer.layer}", f"OUT={out}", *settings])
-    output = output.replace(f"{Path.cwd()}/", "").replace(
-        str(answer.layer), str(answer.exercise.work))
-    output = re.sub(r"^(make.*: \*\*\*|In file included|\s+from ).*\n", "", output, flags=re.M)
-    messages = "".join(dict.fromkeys(re.split(r"^(?=\S)", output, flags=re.M))).rstrip()
-    if status != 0:
-        raise Unbuildable(messages)
-    return messages
-
-
-def build_tests(answer: Answer, sanitizer: str = "") -> str:
-    return build(answer, "tests/tools/exercise/build.mk", "test-program",
-                 test_program(answer, sanitizer).parent, f"SANITIZE={sanitizer}")
-
-
-def test_program(answer: Answer, sanitizer: str) -> Path:
-    return answer.exercise.out / (sanitizer or "plain") / "test"
-
-
-def innermost_places(answer: Answer, program: Path, stacks: list[str]) -> list[Place]:
-    """stacks.c 报出的每个栈里，最里层的那一行答案。"""
-    places = []
-    for stack in stacks:
-        # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
-        # 再往外都是返回地址，退一个字节才落在调用的那一行。
-        frames = [hex(int(frame, 16) - (depth > 0))
-                  for depth, frame in enumerate(stack.split()[3:])]
-        places += answer.places_in(run(["addr2line", "-e", str(program), *frames])[1])[:1]
-    return places
-
-
-def readable(number: re.Match[str]) -> str:
-    """cmocka 把负数打印成十六进制；它们多半是错误码。"""
-    code = 2**64 - int(number[0], 16)
-    return f"{-code}（UV_{errno.errorcode[code]}）" if code in errno.errorcode else str(-code)
-
-
-def digest(log: str) -> str:
-    """去掉 sanitizer 报告里与读者无关的部分：系统库的栈帧、内存的转储。"""
-    log = log.replace(f"{Path.cwd()}/", "").partition("SUMMARY: ")[0]
-    log = re.sub(r"\b0xf{12}[0-9a-f]{4}\b", readable, log)
-    noise = re.compile(r"\s*(=*$|\[ +(OK|PASSED)|#\d+ (?!.* (work|stages|tests)/)"
-                       r"|#\d+ .*tests/support/)")
-    lines = [re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))
-             for line in log.split("\n") if not noise.match(line)]
-    lines = [line for line, previous in zip(lines, ["", *lines]) if line != previous]
-    return "\n".join(lines[:MAX_LOG_LINES] + ["……"] * (len(lines) > MAX_LOG_LINES))
+    wants_story: bool = False  # 只知道出了错，不知道经过
+    is_verdict: bool = True  # False：没能检查完，不说明答案有错
 
 
 def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
-    program = test_program(answer, sanitizer)
+    program = programs.test_program(answer, sanitizer)
     # 较旧的 sanitizer 受不了新内核的地址随机化，能关就关。
     no_aslr = ["setarch", "-R"] if sanitizer and run(["setarch", "-R", "true"])[0] == 0 else []
     watchdog = os.environ.get("TEST_TIMEOUT") or (SANITIZED_WATCHDOG if sanitizer else WATCHDOG)
     # 有的测试会截走标准错误，所以让 sanitizer 改用标准输出。
     options = {f"{name}_OPTIONS": "log_path=stdout" for name in ("ASAN", "UBSAN", "TSAN")}
-    status, output = run([*no_aslr, "prlimit", f"--fsize={MAX_FILE_SIZE}:", str(program),
-                          "--fail-fast"], PATIENCE, TEST_TIMEOUT=str(watchdog), **options)
+    status, output = run([*no_aslr, str(program), "--fail-fast"], programs.PATIENCE,
+                         TEST_TIMEOUT=str(watchdog), **options)
     if status == 0:
         return None
     failed = re.search(r"^  ✗ (.*)\n((?s:.*))^ +单独调试：(gdb --args \S+ (\w+).*)", output, re.M)
     if failed is None:
-        return Failure("测试程序没能运行到底", digest(output))
+        return Failure("测试程序没能运行到底", digest(output), is_verdict=False)
 
     promise, log, debug, name = failed.groups()
-    stacks = re.findall(r"^@stack(.*)", output[:failed.start()].rpartition("  ✓ ")[2], re.M)
-    places = innermost_places(answer, program, stacks)
+    stacks = output[:failed.start()].rpartition("  ✓ ")[2]
+    stopped, spinning = (innermost_places(answer, program, re.findall(f"(?m)^@{tag}(.*)", stacks))
+                         for tag in ("stopped", "running"))
     for stack in re.split(r"#0 ", log) if sanitizer else []:
-        places += answer.places_in(stack)[:1]
-    return Failure(promise, digest(log), [name], places, debug)
+        stopped += answer.places_in(stack)[:1]
+    details = digest(log)
+    if spinning:
+        details += "\n像是死循环：有线程一直在下面的位置运行，没有睡下。"
+    return Failure(promise, details, name, spinning or stopped, debug,
+                   wants_story=not sanitizer and "实际上：" not in log)
 
 
-def sanitize(sanitizer: str, answer: Answer) -> Failure | None:
-    build_tests(answer, sanitizer)
+def sanitize(answer: Answer, sanitizer: str) -> Failure | None:
+    programs.build_tests(answer, sanitizer)
     return run_tests(answer, sanitizer)
 
 
-def explore(answer: Answer) -> Failure | None:
-    stage, out = answer.exercise.stage, answer.exercise.out / "explore"
-    build(answer, "tests/tools/explore/build.mk", "explorer", out)
-    status, output = run(["python3", "-B", "-m", "tests.tools.explore.report.commands",
-                          "explore", f"{stage}={out}/explorer"])
+def search(answer: Answer, scenario: str, seconds: int) -> Failure | None:
+    """scenario 是空的，就搜索所有场景。"""
+    exercise = answer.exercise
+    status, output = run(["python3", "-B", "-m", "tests.tools.explore.report.commands", "explore",
+                          f"{exercise.stage}={programs.build_explorer(answer)}"],
+                         seconds, SCENARIO=scenario)
     if status == 0:
         return None
-    failed = re.search(r"^  ✗ (\w+).*\n\n((?s:.*))\n\n\d+ passed", output, re.M)
-    if failed is None:
-        return Failure("探索器没能运行到底", digest(output))
+    failed = re.search(r"^  [✗?] (\w+).*\n\n((?s:.*))\n\n\d+ passed", output, re.M)
+    if status != FOUND_BUG or failed is None:
+        reason = failed[2].removeprefix("? 没有结论：") if failed else digest(output)
+        return Failure("探索器没能检查完", reason, is_verdict=False)
     name, story = failed.groups()
-    return Failure(f"探索器在场景 {name} 里找到了问题", story, [name],
-                   answer.places_in(story.rpartition("✗")[2]),
-                   f"{answer.exercise.command('step')} SCENARIO={name} LAYER={answer.layer}", True)
+    step = f"make stage-{exercise.number} step SCENARIO={name} LAYER={answer.layer}"
+    if exercise.kind == "pool":
+        step += " " + programs.assignment("SCENARIOS", programs.scenario_files(exercise))
+    return Failure(f"探索器在场景 {name} 里找到了问题", story, name,
+                   answer.places_in(story.rpartition("✗")[2]), step)
 
 
-def gates(exercise: Exercise) -> list[tuple[str, Callable[[Answer], Failure | None]]]:
-    """按顺序列出各道关，以及通过之后要说的话。"""
-    return [("测试", run_tests),
-            ("没有发现内存错误和未定义行为（ASan、UBSan）", partial(sanitize, "address")),
-            ("没有发现数据竞争（TSan）", partial(sanitize, "thread")),
-            *[("探索器没有找到出错的交错", explore)] * exercise.has_threads]
+def explore(answer: Answer, step: str = "", seconds: int = EXPLORING) -> Failure | None:
+    """给了 step，就只搜索这一步的场景。"""
+    source = "".join(path.read_text() for path in programs.scenario_files(answer.exercise))
+    names = re.findall(rf"SCENARIO\(\s*({step}_\w+)", source) if step else [""]
+    return next(filter(None, (search(answer, name, seconds) for name in names)), None)
+
+
+def step_of(answer: Answer, failure: Failure) -> str:
+    prefix = failure.name.partition("_")[0]
+    return prefix if prefix in answer.exercise.steps else next(iter(answer.exercise.steps), "")
+
+
+def story_behind(answer: Answer, failure: Failure) -> Failure | None:
+    """探索器要是很快也能撞上错误，就有经过可讲。"""
+    if not (failure.wants_story and programs.scenario_files(answer.exercise)):
+        return None
+    found = explore(answer, step_of(answer, failure), STORYTELLING)
+    return found if found and found.is_verdict else None
+
+
+def gates(answer: Answer) -> Iterator[tuple[str, Failure | None]]:
+    """一道一道地过：通过之后要说的话，和发现的失败。测试程序要先构建好。"""
+    failure = run_tests(answer)
+    for number, (step, title) in enumerate(answer.exercise.steps.items(), 1):
+        is_failing = failure and step_of(answer, failure) == step
+        yield f"第 {number} 步：{title}", failure if is_failing else explore(answer, step)
+    if not answer.exercise.steps:
+        yield "测试", failure
+        if programs.scenario_files(answer.exercise):
+            yield "探索器没有找到出错的交错", explore(answer)
+    yield "没有发现内存错误和未定义行为（ASan、UBSan）", sanitize(answer, "address")
+    yield "没有发现数据竞争（TSan）", sanitize(answer, "thread")
+
+
+def first_failure(answer: Answer) -> tuple[list[str], Failure | None]:
+    """通过的各道关，和第一个失败。没有结论的那一关不挡路：后面的也许能找到确实的错误。"""
+    answer.lay_out()
+    if warnings := programs.build_tests(answer):
+        print(warnings)
+    print("✓ 编译")
+    passed: list[str] = []
+    doubt = None
+    for title, failure in gates(answer):
+        if failure is None:
+            print(f"✓ {title}")
+            passed.append(title)
+        elif failure.is_verdict:
+            return passed, failure
+        doubt = doubt or failure
+    return passed, doubt

@@ -4,7 +4,7 @@ from collections import Counter
 from textwrap import indent
 
 from .answer import Answer, Place
-from .checks import Failure
+from .checks import Failure, step_of
 from .statement import Blank
 
 
@@ -14,7 +14,7 @@ def blanks_at(answer: Answer, places: list[Place]) -> list[Blank]:
 
 
 def sections_about(blank: Blank, failure: Failure) -> list[str]:
-    return [heading for heading, names in blank.reread.items() if set(failure.names) & set(names)]
+    return [heading for heading, names in blank.reread.items() if failure.name in names]
 
 
 def suspects(answer: Answer, failure: Failure) -> list[Blank]:
@@ -41,13 +41,31 @@ def unwritten_cause(answer: Answer, failure: Failure) -> list[Blank]:
     return [blank for blank in candidates if answer.is_unwritten(blank)][:1]
 
 
+def advice(answer: Answer, failure: Failure) -> list[str]:
+    exercise = answer.exercise
+    if exercise.kind == "debug":
+        return [f"想要提示：{exercise.command('exercise')} HINT=1"]
+    if exercise.kind == "pool":
+        number = list(exercise.steps).index(step_of(answer, failure)) + 1
+        return [f"重读：约定的第 {number} 步（doc/exercises.md）"]
+    blanks = suspects(answer, failure)
+    return ["先检查：", *(locate(answer, blank) for blank in blanks),
+            reread(answer, blanks, failure)]
+
+
+def explain_unwritten(answer: Answer, failure: Failure, cause: list[Blank]) -> list[str]:
+    rest = [b for b in answer.exercise.blanks if answer.is_unwritten(b) and b not in cause]
+    return ["", "这条承诺要用到的代码还没写（写好之后，删掉占位的 abort）：",
+            locate(answer, cause[0]), *["其余还没写的："] * bool(rest),
+            *(locate(answer, blank) for blank in rest), reread(answer, cause, failure)]
+
+
 def explain(answer: Answer, failure: Failure) -> str:
+    if not failure.is_verdict:
+        return f"? 没有结论：{failure.promise}。\n{indent(failure.details, '  ')}"
     lines = [f"✗ {failure.promise}"]
     if cause := unwritten_cause(answer, failure):
-        rest = [b for b in answer.exercise.blanks if answer.is_unwritten(b) and b not in cause]
-        lines += ["", "这条承诺要用到的代码还没写（写好之后，删掉占位的 abort）：", locate(answer, cause[0])]
-        lines += ["其余还没写的：", *(locate(answer, blank) for blank in rest)] if rest else []
-        return "\n".join([*lines, reread(answer, cause, failure)])
+        return "\n".join(lines + explain_unwritten(answer, failure, cause))
 
     lines += [indent(failure.details, "  "), ""]
     if failure.places:
@@ -55,6 +73,4 @@ def explain(answer: Answer, failure: Failure) -> str:
         lines += [f"  {answer.exercise.work / place.file}:{place.line}  {answer.text_at(place)}"
                   + f"（{count} 个线程）" * (count > 1)
                   for place, count in Counter(failure.places).items()]
-    blanks = suspects(answer, failure)
-    lines += ["先检查：", *(locate(answer, blank) for blank in blanks), reread(answer, blanks, failure)]
-    return "\n".join(lines + [f"重现：{failure.debug}"] * bool(failure.debug))
+    return "\n".join([*lines, *advice(answer, failure), f"重现：{failure.debug}"])

@@ -7,6 +7,15 @@
     reread =                    该重读哪一节；冒号后面是多半因此失败的测试和场景。
         一节的标题: 名字 名字    失败的名字不在其中时，用第一行
     stub = …                    只用于宏：光是 abort() 编译不过时，用它来占位
+
+另外两种练习的题目叫“章号-种类-v版本.ini”，只有一节 [about]。work/ 里的目录和它同名，所以题目一旦
+改得让旧答案用不了，就要另起一个版本。
+
+    files = …                   交给读者的文件
+    intro = …                   领取时说的话
+    hints = …                   找错：一行一条提示。错误本身是同名的 .diff
+    moral = …                   找错：通过之后说的话
+    steps = 前缀: 标题          线程池：一行一步。这一步的测试和场景，名字以前缀开头
 """
 
 import re
@@ -14,7 +23,13 @@ from configparser import ConfigParser
 from dataclasses import dataclass
 from pathlib import Path
 
-STATEMENTS = Path("tests/tools/exercise/statements")
+from tests.tools import overlay
+from tests.tools.bugs import bugs
+
+HOME = Path("tests/tools/exercise")
+STATEMENTS = HOME / "statements"
+# KIND 的取值和它的叫法。
+KINDS = {"": "填空", "debug": "找错", "pool": "线程池"}
 UNWRITTEN = "/* 还没写 */"
 
 
@@ -47,24 +62,34 @@ class Blank:
 
 @dataclass(frozen=True)
 class Exercise:
-    stage: str
+    name: str
     blanks: list[Blank]
+    about: dict[str, str]
+
+    @property
+    def kind(self) -> str:
+        return next((kind for kind in KINDS if kind and f"-{kind}-v" in self.name), "")
 
     @property
     def number(self) -> int:
-        return int(self.stage[:2])
-
-    @property
-    def has_threads(self) -> bool:
-        return self.number > 1
-
-    @property
-    def files(self) -> list[str]:
-        return list(dict.fromkeys(blank.file for blank in self.blanks))
+        return int(self.name[:2])
 
     @property
     def reference(self) -> Path:
-        return Path("stages", self.stage)
+        return next(Path("stages").glob(f"{self.name[:2]}-*"))
+
+    @property
+    def stage(self) -> str:
+        return self.reference.name
+
+    @property
+    def files(self) -> list[str]:
+        return self.about.get("files", "").split() or list(
+            dict.fromkeys(blank.file for blank in self.blanks))
+
+    @property
+    def steps(self) -> dict[str, str]:
+        return dict(row.split(": ") for row in self.lines("steps"))
 
     @property
     def chapter(self) -> Path:
@@ -72,17 +97,30 @@ class Exercise:
 
     @property
     def work(self) -> Path:
-        return Path("work", self.stage)
+        return Path("work", self.name)
 
     @property
     def out(self) -> Path:
-        return Path("build/grade", self.stage)
+        return Path("build/grade", self.name)
+
+    def lines(self, key: str) -> list[str]:
+        return self.about.get(key, "").strip().splitlines()
 
     def command(self, verb: str) -> str:
-        return f"make stage-{self.number} {verb}"
+        stage = "" if self.kind == "pool" else f"stage-{self.number} "
+        return f"make {stage}{verb}" + (f" KIND={self.kind}" if self.kind else "")
+
+    def original(self, file: str) -> str:
+        own = self.reference / file
+        return (own if own.exists() else overlay.files_of(self.stage)[file]).read_text()
 
     def starter(self, file: str) -> str:
-        source = (self.reference / file).read_text()
+        if self.kind == "pool":
+            return ""
+        source = self.original(file)
+        if self.kind == "debug":
+            patch = (STATEMENTS / f"{self.name}.diff").read_text()
+            return bugs.apply(patch, self.original).get(file, source)
         for blank in self.blanks:
             if blank.file == file:
                 source = blank.cut_from(source)
@@ -91,10 +129,11 @@ class Exercise:
         return source.replace("#include <", "#include <stdlib.h>\n#include <", 1)
 
 
-def load(stage: str) -> Exercise:
+def load(path: Path) -> Exercise:
     parser = ConfigParser(interpolation=None)
-    if not parser.read(STATEMENTS / f"{stage}.ini"):
-        raise SystemExit(f"{stage} 没有练习：找不到 {STATEMENTS}/{stage}.ini。")
+    parser.read(path)
+    if parser.has_section("about"):
+        return Exercise(path.stem, [], dict(parser["about"]))
     blanks = []
     for title in parser.sections():
         section = parser[title]
@@ -103,8 +142,9 @@ def load(stage: str) -> Exercise:
         blanks.append(Blank(file, name, section["todo"].strip().split("\n"),
                             {heading: checks.split() for heading, _, checks in rows},
                             section.get("stub", "abort()")))
-    return Exercise(stage, blanks)
+    return Exercise(path.stem, blanks, {})
 
 
 def load_all() -> list[Exercise]:
-    return [load(path.stem) for path in sorted(STATEMENTS.glob("*.ini"))]
+    """按建议的顺序。"""
+    return sorted(map(load, STATEMENTS.glob("*.ini")), key=lambda e: (e.number, e.kind))

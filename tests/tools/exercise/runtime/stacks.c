@@ -1,4 +1,5 @@
-/* 评分时链进测试程序：崩溃或者卡住时，报出线程停在哪里，一个线程一行“@stack 地址…”。
+/* 评分时链进测试程序：崩溃或者卡住时，报出线程停在哪里，一个线程一行：
+ * “@stopped 地址…”，一直在运行的则是“@running 地址…”。
  *
  * 严格说来 backtrace 和 snprintf 不能用在信号处理函数里，不过进程反正就要结束了。 */
 #include <dirent.h>
@@ -7,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,10 +17,11 @@ enum { MAX_FRAMES = 32, SPARE_FD = 200 };
 /* 最初的标准输出。测试会把 1 和 2 改指别处，所以另留一份。 */
 static int report_fd;
 
-static void print_stack(void) {
+static void print_stack(const char* tag) {
   void* frames[MAX_FRAMES];
-  char line[MAX_FRAMES * 24] = "\n@stack";
-  int count = backtrace(frames, MAX_FRAMES), used = sizeof("\n@stack") - 1;
+  char line[MAX_FRAMES * 24];
+  int count = backtrace(frames, MAX_FRAMES);
+  int used = snprintf(line, sizeof(line), "\n@%s", tag);
 
   for (int i = 0; i < count; i++)
     used += snprintf(line + used, sizeof(line) - used, " %p", frames[i]);
@@ -41,36 +44,48 @@ static void ask_each_thread(void) {
   close(dir);
 }
 
-/* 发给进程的 SIGURG 转给每个线程；发给线程的，由它报出自己的栈。 */
+static long long cpu_microseconds(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * 1000000LL + used.tv_nsec / 1000;
+}
+
+/* 发给进程的 SIGURG 转给每个线程。线程被问两次，两次之间用了 CPU，就是一直在运行。 */
 static void on_inquiry(int number, siginfo_t* info, void* context) {
+  static _Thread_local long long first_asked = -1;
   (void)number;
   (void)context;
-  if (info->si_code == SI_TKILL)
-    print_stack();
-  else
+  if (info->si_code != SI_TKILL)
     ask_each_thread();
+  else if (first_asked < 0)
+    first_asked = cpu_microseconds();
+  else
+    print_stack(cpu_microseconds() - first_asked > 2000 ? "running"
+                                                        : "stopped");
 }
 
 static void on_crash(int number) {
-  print_stack();
+  print_stack("stopped");
   signal(number, SIG_DFL);
   raise(number);
 }
 
-/* 卡住的也可能是测试 fork 出的子进程，所以问整个进程组。不相干的进程默认会忽略 SIGURG。 */
+/* 看门狗响三次：前两次问各个线程，第三次结束进程。卡住的也可能是测试 fork 出的子进程，
+ * 所以问整个进程组；不相干的进程默认会忽略 SIGURG。 */
 static void on_watchdog(int number) {
-  struct timespec grace = {.tv_nsec = 300000000};
+  static int rounds;
+  const struct itimerval soon = {.it_value.tv_usec = 250000};
 
+  if (++rounds == 2)
+    signal(number, SIG_DFL);
   kill(0, SIGURG);
-  while (nanosleep(&grace, &grace) != 0)
-    continue;
-  signal(number, SIG_DFL);
-  raise(number);
+  setitimer(ITIMER_REAL, &soon, NULL);
 }
 
 __attribute__((constructor)) static void install_handlers(void) {
   const struct sigaction crash = {.sa_handler = on_crash};
-  const struct sigaction watchdog = {.sa_handler = on_watchdog};
+  const struct sigaction watchdog = {.sa_handler = on_watchdog,
+                                     .sa_flags = SA_RESTART};
   const struct sigaction inquiry = {.sa_sigaction = on_inquiry,
                                     .sa_flags = SA_SIGINFO | SA_RESTART};
   void* frame;
