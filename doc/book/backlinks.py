@@ -13,7 +13,7 @@ from . import csource, names, snippets
 from .manuscript import Document, Fence, Heading
 from .stage import Stage, Symbol
 
-QUOTED, IN_HEADING, IN_PROSE, IN_CODE = 1000, 30, 10, 4
+QUOTED, IN_HEADING, IN_PROSE, IN_CODE = 1000, 100, 10, 2
 # 每章都有的这几节只是顺带提到名字。
 ROUTINE = re.compile("先猜一猜|运行测试|对照 libuv|想一想|动手写|再进一步|接下来")
 
@@ -40,6 +40,7 @@ class Backlinks:
         # 某个阶段的一个定义 → 那一章的每一节和它有多大关系。
         self.scores: dict[Symbol, Counter[Section]] = defaultdict(Counter)
         self.openings: dict[str, Section] = {}
+        self.written: dict[Symbol, str] = {}
         for document in documents:
             if document.is_chapter:
                 self._read(document)
@@ -57,7 +58,10 @@ class Backlinks:
                                   f"第 {scope.stage.number} 章 · {block.text.replace('`', '')}")
             score = (1 if ROUTINE.search(section.label) else
                      IN_HEADING if isinstance(block, Heading) else IN_PROSE)
-            for url in csource.targets(" ".join(block.text.split("`")[1::2]), scope.url_of):
+            # 标题里的名字不一定带反引号。
+            spans = re.findall(r"[A-Za-z]\w*_\w+" if isinstance(block, Heading) else "`[^`]*`",
+                               block.text, re.A)
+            for url in csource.targets(" ".join(spans), scope.url_of):
                 if url in scope.stage.by_url:
                     self.scores[scope.stage.by_url[url]][section] += score
 
@@ -102,6 +106,11 @@ class Backlinks:
 
     def html(self, symbol: Symbol) -> str:
         *older, current = self._versions(symbol)
+        if current[0] not in self.written:
+            self.written[current[0]] = self._html(older, current)
+        return self.written[current[0]]
+
+    def _html(self, older: list[list[Symbol]], current: list[Symbol]) -> str:
         found = self._explaining(current)
         groups = {"讲解" if found else "相关": found or [self._nearby(current[0])],
                   "改写之前": [s for version in older for s in self._explaining(version)[:1]]}

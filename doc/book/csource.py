@@ -42,6 +42,7 @@ def _spans(text: str) -> list[range]:
     return spans
 
 
+@lru_cache(maxsize=None)
 def definition_at(text: str, line: int) -> str:
     span = next((s for s in _spans(text) if line - 1 in s),
                 range(line - 1, line))

@@ -35,7 +35,9 @@ def with_aliases(stage: Stage, types: Iterable[str]) -> set[str]:
 def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symbol]:
     """顺着 a->b.c 里每一步的类型，找出 name 是谁的字段。"""
     chain = re.search(rf"({NAME})(?:\[[^\]]*\])?(?:\.|->)$", before)
-    if not chain:  # f(x)->name、((T*)x)->name 或 {.name = …}：从附近的名字里找类型。
+    if cast := re.search(rf"({NAME})\*\)\w+\)->$", before):
+        types = {cast[1]}
+    elif not chain:  # f(x)->name 或 {.name = …}：从附近的名字里找类型。
         near = re.findall(NAME, before) if before.endswith("->") else variables
         types = {t for n in near for t in (n, *variables.get(n, ()), *stage.types.get(n, ()))}
     elif before[:chain.start()].endswith((".", "->")):

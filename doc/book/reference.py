@@ -67,18 +67,18 @@ def doxygen_page(stage: Stage, name: str, backlinks: Backlinks) -> str:
     def member(match: re.Match[str]) -> str:
         anchor, prototype, description, note = match.groups()
         symbol = stage.by_url[f"/{stage.name}/{name}.html#{anchor}"]
-        code = definition(stage, symbol)
+        code, table = definition(stage, symbol), ""
         if symbol.is_field:
             code = f'<div class="memproto">{prototype.replace(symbol.owner + "::", "")}</div>'
         elif symbol.kind == "enum":
             description = description.partition('<table class="fieldtable">')[0]
-            code += constants(stage, symbol, users)
+            table = constants(stage, symbol, users)
         elif last := re.search(r"\\\n.*/\*\*< (.*) \*/$", stage.code_of(symbol)):
             # 宏里最后一个字段的注释，Doxygen 会把它接到宏自己的说明后面。
             description = description.replace(doxygen.rejoin(last[1]), "")
         return (f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
                 f'<div class="memitem">{backlinks.html(symbol)}'
-                f"{description}{code}{users_of(symbol, users)}{reword(note)}")
+                f"{description}{code}{users_of(symbol, users)}{table}{reword(note)}")
 
     html = doxygen.rejoin(doxygen.contents(stage.folder / f"html/{name}.html"))
     return MEMBER.sub(member, SUMMARY.sub("", REDUNDANT.sub("", html)))

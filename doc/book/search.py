@@ -3,7 +3,7 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Iterable, Iterator
+from typing import Any, Iterable, Iterator
 
 from .backlinks import ROUTINE, Backlinks
 from .blocks import plain
@@ -21,7 +21,7 @@ def text_of(html: str) -> str:
     return " ".join(plain(re.sub(r"</(p|td|th|li|text|figcaption|summary)>", " ", html)).split())
 
 
-def sections(page: Page) -> Iterator[dict[str, object]]:
+def sections(page: Page) -> Iterator[dict[str, Any]]:
     parts = ["", "", page.title, *SECTION.split(GUESS.sub("", page.html))]
     is_chapter = page.origin.startswith("stages/")
     for anchor, title, html in zip(parts[1::4], parts[2::4], parts[3::4]):
@@ -35,7 +35,7 @@ def sections(page: Page) -> Iterator[dict[str, object]]:
                "folded": text_of(" ".join(FOLDED.findall(html)))}
 
 
-def terms(glossary: Page) -> Iterator[dict[str, object]]:
+def terms(glossary: Page) -> Iterator[dict[str, Any]]:
     """术语表的一行是：术语、英文和别名、意思、讲它的那一节。顺便给每一行加上锚点。"""
     for row in re.findall(r"<tr[^>]*>\s*<td.*?</tr>", glossary.html, re.S):
         names, aliases, meaning, where = CELL.findall(row)
@@ -57,8 +57,11 @@ def write(path: Path, pages: list[Page], stages: Iterable[Stage], backlinks: Bac
         file = symbol.file if symbol.is_private or symbol.is_demo else ""
         symbols[f"{name} {file}"].append(
             (symbol.url[1:], [numbers[s.url] for s in backlinks.sections(symbol)[:1]]))
-    data = {"sections": found, "symbols": symbols,
-            "terms": [term for page in pages if page.url == GLOSSARY for term in terms(page)]}
+    glossary = [term for page in pages if page.url == GLOSSARY for term in terms(page)]
+    for section in found:  # 别名只输入了一部分，也要找得到。
+        section["bold"] += "".join(f" {alias}" for term in glossary for alias in term["aliases"]
+                                   if term["section"] == section["url"])
+    data = {"sections": found, "symbols": symbols, "terms": glossary}
     # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。
     path.write_text(
         f"window.searchData = {json.dumps(data, ensure_ascii=False)};\n", "utf-8")

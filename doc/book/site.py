@@ -22,7 +22,7 @@ SECTION = re.compile(r'<h(\d) id="([^"]*)" class="section[^>]*>(.*?)</h\1>')
 TABLE = re.compile(r'<table class="(markdownTable|files)".*?</table>',
                    re.S)
 CELL = re.compile(r"<t[dh][^>]*>(.*?)</t[dh]>", re.S)
-PHONE_COLUMNS = 47
+PHONE_COLUMNS = 45
 VIEWS = {"sources": "源码", "diff": "改动", "whole": "全貌"}
 
 

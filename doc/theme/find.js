@@ -13,11 +13,17 @@ function pattern(words) {
 
 const find = (() => {
   const FILLER = new Set(`的 了 吗 呢 是 在 和 与 要 用 会 有 能 把 被 个 么 一下 什么 什么是 是什么
-    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 the a an of is in to why what how`.split(/\s+/));
+    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思
+    the a an of is in to why what how`.split(/\s+/));
   const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
   const stageOf = (url) => url.split("/")[0];
+
+  // “线程池的大小”就是“线程池大小”，workers 就是 worker。
+  const stem = (text) => text.replace(/(?<=.)的(?=.)|(?<=...)s$/g, "");
+  const termsNamed = (text) => searchData.terms.filter((term) =>
+    (term.stems ??= [...term.names, ...term.aliases].map(squash).map(stem)).includes(stem(text)));
 
   // 术语表里的说法优先，取最长的；别名连同它的术语一起找。其余的交给浏览器分词。
   function split(query) {
@@ -30,8 +36,6 @@ const find = (() => {
       rest = "";
     };
     while (pieces.length) {
-      const termsNamed = (text) => searchData.terms.filter((term) =>
-        [...term.names, ...term.aliases].some((name) => squash(name) === text));
       const prefix = (n) => squash(pieces.slice(0, n).join(""));
       let n = Math.min(pieces.length, 10);
       while (n && !termsNamed(prefix(n)).length) n--;
@@ -51,19 +55,20 @@ const find = (() => {
   }
 
   // 一个词和一节有多大关系：术语表指着这一节的最大，其次是标题、粗体和出现的次数。
-  function relevance(section, word, wanted) {
+  function relevance(section, word, wanted, isAlone) {
     const times = count(section.text, wanted) + 0.3 * count(section.code + section.folded, wanted);
-    const inTitle = count(section.title, wanted) > 0;
-    return 6 * word.terms.some((term) => term.section === section.url) + 2.5 * inTitle +
-      (count(section.bold, wanted) > 0) + 0.5 * (count(section.page, wanted) > 0) +
-      (times && 0.7 + 1.5 * times / (times + 3));
+    const has = (text) => text.search(wanted) >= 0;
+    const teaches = word.terms.some((term) => term.section === section.url);
+    return teaches * (isAlone ? 9 : 1) + 2.5 * has(section.title) + has(section.bold) +
+      0.5 * has(section.page) + (times && 0.7 + 1.5 * times / (times + 3));
   }
 
   // 越少见的词越重要。重要的词要出现大半；整句原样出现的再加分。
   function findSections(query, words) {
     const table = words.map((word) => {
       const wanted = pattern(word.forms);
-      return searchData.sections.map((section) => relevance(section, word, wanted));
+      return searchData.sections
+        .map((section) => relevance(section, word, wanted, words.length < 2));
     });
     const rarity = table.map((row) => Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
     const phrase = pattern([squash(query)]);
@@ -71,7 +76,8 @@ const find = (() => {
       const share = sum(table.map((row, w) => (row[i] > 0) * rarity[w])) / sum(rarity);
       if (share < 0.65) return 0;
       const mean = sum(table.map((row, w) => row[i] * rarity[w])) / sum(rarity);
-      const whole = 3 * (count(section.title, phrase) > 0) + (count(section.text, phrase) > 0);
+      const whole = 3 * (count(section.title, phrase) > 0) +
+        2 * (count(section.text + section.code + section.folded, phrase) > 0);
       return section.weight * share ** 2 * (mean + whole * (words.length > 1));
     };
     return searchData.sections.map((section, i) => ({ ...section, score: score(section, i) }))

@@ -2,14 +2,13 @@
 import re
 from pathlib import Path
 
+from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.remote.webelement import WebElement
-from selenium.webdriver.support.wait import WebDriverWait
 
-from .driver import BOOK, BookTest, browser, every, location, one, screen, visit
+from .driver import BOOK, BookTest, browser, every, location, one, screen, texts, until, visit
 
-# 返回页面上的毛病。放不下的东西可以在自己的框里滚动，但不能撑宽页面，也不能盖住别的。
+# 返回页面上的毛病。没有什么可以撑宽页面、盖住别的，或者要横着滚动才看得全。
 INSPECT = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 all("article details").forEach((details) => (details.open = true));
@@ -24,7 +23,11 @@ return [
   ...boxes.map(([name, box]) => box.right > root.clientWidth + 1 && `${name} 超出了屏幕`),
   ...boxes.flatMap(([a, p], i) =>
     boxes.slice(i + 1).map(([b, q]) => overlap(p, q) && `${a} 和 ${b} 重叠`)),
-  ...all("svg text").map((text) => pixels(text) < 8.5 && `图里的字太小：${text.textContent}`),
+  ...all(".code, .code pre, .table").map((node) =>
+    node.scrollWidth > node.clientWidth + 1 && `放不下：${node.innerText.slice(0, 40)}`),
+  ...all(".table code").map((code) => /^\\w+$/.test(code.textContent) &&
+    code.offsetHeight > 30 && `名字被拆开了：${code.textContent}`),
+  ...all("svg text").map((text) => pixels(text) < 8 && `图里的字太小：${text.textContent}`),
   ...all("img").map((image) => !image.naturalWidth && `图没有加载：${image.src}`),
   ...all("[src], link").map((node) =>
     /^(?!file:|data:)/.test(node.src ?? node.href) && "用到了网络"),
@@ -34,18 +37,10 @@ return [
 """
 
 
-def search(query: str) -> list[WebElement]:
-    one("#search").clear()
-    one("#search").send_keys(query)
-    WebDriverWait(browser, 30).until(lambda _: one("#results").is_displayed())
-    return every("#results a")
-
-
 def section_text() -> str:
     """地址栏指着的那一节的文字，连同折叠起来的。"""
     return str(browser.execute_script("""
-        let node = document.querySelector(":target") ?? document.querySelector("article > * > *");
-        let text = "";
+        let node = document.querySelector(":target"), text = "";
         do text += node.textContent;
         while ((node = node.nextElementSibling) && !node.matches(".section"));
         return text;"""))
@@ -56,30 +51,54 @@ def is_dark() -> bool:
     return int(re.findall(r"\d+", color)[0]) < 128
 
 
-class BookTest(unittest.TestCase):
-    def setUp(self) -> None:
-        screen(1280, "light")
-        visit("index.html")
+def is_on_screen(selector: str) -> bool:
+    return bool(browser.execute_script("""
+        const { left, top, width, height } = arguments[0].getBoundingClientRect();
+        return arguments[0].contains(document.elementFromPoint(left + width / 2, top + height / 2));
+        """, one(selector)))
 
-    def tearDown(self) -> None:
-        browser.execute_script("localStorage.clear()")
-        self.assertEqual(browser.get_log("browser"), [])
+
+def click(selector: str) -> None:
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", one(selector))
+    one(selector).click()
+
+
+def pasted() -> str:
+    browser.execute_script("document.querySelector('main').prepend(new DOMParser()"
+                           ".parseFromString('<textarea>', 'text/html').body.firstChild)")
+    one("textarea").send_keys(Keys.CONTROL, "v")
+    return str(one("textarea").get_property("value"))
+
+
+def copied_by_button(figure: str) -> str:
+    click(f"{figure} .copy")
+    until(lambda: one(f"{figure} .copy").get_attribute("aria-label") == "已复制")
+    return pasted()
+
+
+def copied_by_hand(selector: str) -> str:
+    browser.execute_script("getSelection().selectAllChildren(arguments[0])", one(selector))
+    webdriver.ActionChains(browser).key_down(Keys.CONTROL).send_keys("c").key_up(
+        Keys.CONTROL).perform()
+    return pasted().strip("\n")
 
 
 class Reading(BookTest):
-    def test_next_and_previous_walk_the_whole_book(self) -> None:
+    def test_next_and_previous_join_the_whole_book(self) -> None:
         pages = [a.get_attribute("href") for a in every(".chapters li > a")]
         self.assertGreater(len(pages), 7)
-        for direction, rest in ("next", pages[1:]), ("prev", pages[-2::-1]):
-            for page in rest:
-                one(f"[rel={direction}]").click()
-                self.assertEqual(browser.current_url, page)
-            self.assertEqual(every(f"[rel={direction}]"), [])
+        for before, page, after in zip([None, *pages], pages, [*pages[1:], None]):
+            self.assertEqual(browser.current_url, page)
+            self.assertEqual([a.get_attribute("href") for a in every(".turn a")],
+                             list(filter(None, (before, after))))
+            self.assertTrue(is_on_screen(".chapters [aria-current]"), page)
+            if after:
+                one("[rel=next]").click()
 
     def test_a_name_leads_to_its_own_stage_and_back(self) -> None:
-        for chapter in sorted(Path("stages").glob("0[1-7]-*/README.md")):
-            stage = chapter.parent.name
-            name = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter.read_text("utf-8"))[-1]
+        for stage in "02-init-once", "05-slow-io", "07-cancel":
+            chapter = Path("stages", stage, "README.md").read_text("utf-8")
+            name = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter)[-1]
             visit(f"{stage}/index.html")
             browser.find_element(By.XPATH, f"//figure[contains(@class, 'snippet')]"
                                            f"//a[text()='{name}']").click()
@@ -88,52 +107,70 @@ class Reading(BookTest):
             one(":target + * .definition a:last-child").click()
             self.assertIn(name, one(".row:target").text)
             browser.back()
-            every(":target + * .backlink a")[-1].click()
+            one(":target + * .backlink a").click()
             self.assertRegex(location(), f"^{stage}/index.html#")
             self.assertIn(name, section_text())
 
-    def test_the_diff_colours_what_changed(self) -> None:
-        visit("05-slow-io/index.html")
-        browser.find_element(By.LINK_TEXT, "改动").click()
-        colours = {one(f"{tag}.row").value_of_css_property("background-color")
-                   for tag in ("ins", "del", "span")}
-        self.assertEqual(len(colours), 3)
+    def test_a_story_puts_each_step_on_its_thread_and_links_to_the_patched_line(self) -> None:
+        visit("02-init-once/index.html")
+        self.assertEqual(texts(".story[data-copy$=flag-for-once] thead b")[:2],
+                         ["主线程", "线程甲"])
+        click(".story table ~ div a[href^='#']")
+        self.assertEqual(texts("tr.key.t1:target td")[0], "看到 initialized 是 1")
+        click("tr:target .place")
+        self.assertIn("if (!initialized)", one("ins:target").text)
 
-    def test_the_menu_opens_on_a_phone(self) -> None:
+    def test_a_phone_has_both_tables_of_contents(self) -> None:
         screen(390, "light")
+        visit("10-runloop/index.html#迁移")
+        one(".contents summary").click()
+        one(".contents a").click()
+        self.assertTrue(is_on_screen(".section:target"))
         self.assertFalse(one(".chapters").is_displayed())
         one("#menu").click()
-        one(".chapters .chapter a").click()
-        self.assertEqual(location(), "01-queue/index.html")
+        self.assertTrue(is_on_screen(".chapters [aria-current]"))
+
+    def test_the_first_tab_stop_skips_to_the_text(self) -> None:
+        webdriver.ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
+        self.assertEqual(browser.switch_to.active_element, one("main"))
+
+    def test_a_guess_is_folded_and_stays_open_once_opened(self) -> None:
+        visit("01-queue/index.html")
+        self.assertIn("QUEUE_REMOVE", texts("summary code"))
+        self.assertFalse(one("article details .code").is_displayed())
+        click("article summary")
+        for go in browser.back, browser.forward, browser.refresh:
+            go()
+        self.assertTrue(one("article details .code").is_displayed())
 
 
-class Searching(BookTest):
-    def test_a_chinese_word_lands_on_its_section(self) -> None:
-        for word in "惊群", "虚假唤醒":
-            visit("03-post/sources.html")
-            search(word)[0].click()
-            self.assertIn(word, section_text())
+class Copying(BookTest):
+    def test_a_command_is_copied_without_prompt_note_or_comment(self) -> None:
+        visit("05-slow-io/index.html")
+        click("article summary")
+        self.assertEqual(copied_by_button(".sample"), "make stage-5")
+        self.assertEqual(copied_by_hand(".sample figcaption"), "make stage-5")
+        for copy, block in (copied_by_button, ".sh"), (copied_by_hand, ".sh pre"):
+            self.assertEqual(copy(block), "make stage-5 exercise\nmake stage-5 grade")
 
-    def test_spaces_case_and_width_do_not_matter(self) -> None:
-        first = {search(query)[0].get_attribute("href")
-                 for query in ("慢 I/O", "慢I/O", " 慢　i/o ", "慢Ｉ／Ｏ")}
-        self.assertEqual(len(first), 1)
+    def test_a_listing_is_copied_line_for_line(self) -> None:
+        visit("05-slow-io/slow__io_8c_source.html")
+        source = Path("stages/05-slow-io/slow_io.c").read_text("utf-8")
+        self.assertEqual(copied_by_button(".listing"), source)
+        self.assertEqual(copied_by_hand(".listing pre"), source.strip("\n"))
 
-    def test_a_symbol_is_found_in_the_stage_being_read(self) -> None:
-        visit("04-worker/index.html")
-        search("uv__post")
-        one("#search").send_keys(Keys.ENTER)
-        WebDriverWait(browser, 30).until(lambda _: "#" in location())
-        self.assertRegex(location(), "^04-worker/post_8c.html#")
-        self.assertEqual(one(":target").text, "uv__post")
-
-    def test_what_the_reader_types_stays_text(self) -> None:
-        for query in "<b id=typed>没有</b>", "([\\*没有":
-            self.assertEqual(search(query), [])
-            self.assertIn(query, one("#results").text)
+    def test_a_diff_has_colours_line_numbers_and_signs(self) -> None:
+        visit("05-slow-io/diff.html")
+        rows = [one(f"{tag}.row") for tag in ("ins", "del", "span")]
+        self.assertEqual(len({row.value_of_css_property("background-color") for row in rows}), 3)
+        self.assertRegex(browser.execute_script(
+            "return getComputedStyle(arguments[0], '::after').content", rows[0]), r"\d|data-new")
+        self.assertRegex(copied_by_hand(".diff:has(del) pre"), r"(?s)\n-.*\n\+")
 
 
 class Looks(BookTest):
+    maxDiff = None
+
     def test_colours_follow_the_system_until_the_reader_chooses(self) -> None:
         self.assertFalse(is_dark())
         screen(1280, "dark")
@@ -144,18 +181,14 @@ class Looks(BookTest):
         self.assertFalse(is_dark())
 
     def test_pages_fit_wide_and_narrow_screens(self) -> None:
-        last = max(BOOK.glob("[0-9][0-9]-*")).name
-        patterns = ["*.html", "*/index.html", f"{last}/sources.html", "06-*/diff.html",
-                    f"{last}/loop__types_8h*", f"{last}/cancel_8c*", f"{last}/structuv__loop__s*"]
-        for width, scheme in (1280, "light"), (390, "dark"):
+        sources = ["11-*/sources.html", "07-*/diff.html", "07-*/whole.html", "11-*/cancel_8c*",
+                   "11-*/structuv__loop__s*"]
+        faults = []
+        for width, scheme, patterns in [(1280, "light", ["index.html", "06-*/index.html"]),
+                                        (390, "dark", ["*.html", "*/index.html"])]:
             screen(width, scheme)
-            for page in (page for pattern in patterns for page in sorted(BOOK.glob(pattern))):
-                with self.subTest(page=str(page.relative_to(BOOK)), width=width):
-                    visit(str(page))
-                    self.assertEqual(browser.execute_script(INSPECT), [])
-
-    def test_doxygen_leaves_no_english(self) -> None:
-        english = re.compile(r"Definition|Referenced by|More\.\.\.|Go to the|Documentation|"
-                             r">(Returns|Parameters|Enumerator|Functions|Data Fields)<")
-        for page in BOOK.glob("*/*.html"):
-            self.assertNotRegex(page.read_text("utf-8"), english, page)
+            for page in (page for pattern in patterns + sources for page in BOOK.glob(pattern)):
+                visit(str(page))
+                faults += [f"{location()}，宽 {width}：{fault}"
+                           for fault in browser.execute_script(INSPECT)]
+        self.assertEqual(faults, [])

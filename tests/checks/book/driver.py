@@ -129,5 +129,6 @@ class BookTest(unittest.TestCase):
         visit("index.html")
 
     def tearDown(self) -> None:
-        browser.execute_script("localStorage.clear(); sessionStorage.clear()")
+        browser.execute_script("localStorage.clear(); sessionStorage.clear();"
+                               "document.cookie = 'uvpool-theme=; path=/; max-age=0'")
         self.assertEqual(engine.errors(), [])

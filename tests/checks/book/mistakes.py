@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -84,7 +85,8 @@ class SmallBook(unittest.TestCase):
     def test_prose_stays_text(self) -> None:
         self.append(CHAPTER, '\n是**粗体**。a@b \\ref 5%d #x <i> --y a::b "引" $z')
         self.passes("doc")
-        self.assertIn("是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; --y a::b &quot;引&quot; $z",
+        self.assertIn("是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; "
+                      "--y a::b &quot;引&quot; $z",
                       self.page("02-two/index.html"))
 
     def test_wrapped_comments_are_rejoined(self) -> None:
@@ -93,6 +95,13 @@ class SmallBook(unittest.TestCase):
         self.passes("doc")
         self.assertIn("把参数 n 加二，n 不变（真的）。", self.page("02-two/count_8c.html"))
         self.assertIn("<td>计数。</td>", self.page("02-two/sources.html"))
+
+    def test_markdown_must_also_work_on_a_git_host(self) -> None:
+        self.append("README.md", "**对**：\\*\\*\n\n**错：**文\n\n<details>\n`错`\n</details>")
+        done = subprocess.run([sys.executable, "-B", "-m", "tests.checks.book.markdown"],
+                              cwd=self.root, capture_output=True, text=True)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(re.findall(r"README.md:(\d+)", done.stderr), ["3", "5"])
 
     def test_a_new_page_saved_on_windows_joins_the_book(self) -> None:
         (self.root / "doc/new.md").write_bytes("\ufeff# 新页\r\n\r\n`count_up`\r\n".encode())
@@ -131,7 +140,8 @@ class SmallBook(unittest.TestCase):
     def test_dead_links(self) -> None:
         self.append(CHAPTER, "\n[甲](gone.md) [乙](#没有这节)\n\n![丙](gone.svg)")
         self.edit(CHAPTER, "## 加二", "## 改了名")
-        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg", "preface.md: 链接 .*#加二")
+        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg",
+                   "preface.md: 链接 .*#加二")
 
     def test_undocumented_symbols(self) -> None:
         self.append(SOURCE, "static int bare_function(void) {\n  return 0;\n}\n"
@@ -152,6 +162,10 @@ class SmallBook(unittest.TestCase):
         self.edit("diagrams/ring.dot", "b", "c")
         self.fails("doc", "ring.dot: .*已过期")
         self.passes("diagrams", "doc")
+
+    def test_unknown_shape(self) -> None:
+        self.edit("diagrams/ring.dot", "b", "b [class=wroker]")
+        self.fails("diagrams", "ring.dot: 不认识 'wroker'.*worker")
 
     def test_dot_error_fails_and_keeps_the_svg(self) -> None:
         svg = self.read("diagrams/ring.svg")
@@ -198,13 +212,11 @@ class SmallBook(unittest.TestCase):
         self.fails("check-outputs", "false . cat 失败了")
 
     def test_commands_from_any_makefile_are_known(self) -> None:
-        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、`make dist` 和 `make doc`。")
+        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、"
+                             "`make dist` 和 `make doc`。")
         self.passes("check-outputs")
 
     def test_command_that_make_does_not_have(self) -> None:
-        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n```sh\nmake stage-9 diff  # 注释\n```")
+        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n"
+                             "```sh\nmake stage-9 diff  # 注释\n```")
         self.fails("check-outputs", "没有 tset", "没有 stage-9")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -118,7 +118,8 @@ def main(mode: str, *chosen: str) -> None:
             check_goals(document, goals)
             for fence, actual in changes:
                 faults.report(document.at(fence.number), "\n    ".join(
-                    [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]))
+                    [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：",
+                     *actual]))
     faults.exit_if_any()
     count = sum(fence.kind in ("output", "sample") for d in documents for fence in d.fences)
     print(f"运行了 {count} 条命令，书里的输出和实际一致。")

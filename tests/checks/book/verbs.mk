@@ -12,8 +12,14 @@ check-outputs:
 	@$(call need,python3)
 	@$(PYTHON) tests.checks.book.outputs check $(BOOK_PAGES)
 
-# 还需要 chromium-driver、python3-selenium 和 fonts-noto-cjk。apt 装的 selenium 只有系统的 Python 找得到。
-### check-book: 检查书的构建工具，再在 Chromium 里把书用一遍
+# 所需的软件见 doc/contributing.md。apt 装的 selenium 只有系统的 Python 找得到。
+BROWSERS = chromium firefox
+IN_BROWSER = /usr/bin/python3 -B -m unittest $(addprefix tests.checks.book.,browser search players)
+
+### check-book [BROWSERS=...]: 检查 Markdown、书的构建工具和链接，再在浏览器里把书用一遍
 check-book: doc
-	@MAKEFLAGS= $(PYTHON) tests.checks.book.mistakes
-	@/usr/bin/python3 -B -m unittest tests.checks.book.browser tests.checks.book.players
+	@$(call need,cmark clang)
+	@$(PYTHON) tests.checks.book.markdown
+	@printf '%s\n' $(foreach name,$(BROWSERS),'BROWSER=$(name) $(IN_BROWSER)') \
+	  '$(PYTHON) unittest tests.checks.book.mistakes tests.checks.book.links' | \
+	  MAKEFLAGS= xargs -P 3 -I {} sh -c {}
