@@ -33,6 +33,8 @@
 #define UV_FS_UTIME_NOW INFINITY /**< 改成现在 */
 #define UV_FS_UTIME_OMIT NAN     /**< 保持不变 */
 
+#define HAVE_DIRENT_TYPES /**< 目录项带着类型；有的程序会检查这个宏 */
+
 typedef uid_t uv_uid_t; /**< 用户的编号 */
 typedef gid_t uv_gid_t; /**< 组的编号 */
 

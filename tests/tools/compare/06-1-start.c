@@ -49,6 +49,17 @@ DIFFERENT_BEFORE("1.45", worker_stack, "栈的限额是 1 MiB 时，工作线程
   run_one(say_stack_size);
 }
 
+static void say_own_stack_size(void* unused) {
+  say_stack_size(unused);
+}
+
+SAME(default_stack, "把栈的限额改成 3 MiB，再创建线程", "3 MiB") {
+  uv_thread_t thread;
+  must(setrlimit(RLIMIT_STACK, &(struct rlimit){3UL * MIB, 3UL * MIB}));
+  must(uv_thread_create(&thread, say_own_stack_size, NULL));
+  must(uv_thread_join(&thread));
+}
+
 static void say_thread_name(uv_work_t* req) {
   char name[16];
   (void)req;
@@ -85,6 +96,7 @@ SIZE(huge, " 2000", "2000", "1024 个线程", "")
 SIZE(padded, " +08，两边带空白和回车", " +08 \r", "8 个线程", "")
 SIZE(empty, "空串", "", "4 个线程", "1 个线程")
 SIZE(overflow, " 4294967296", "4294967296", "1024 个线程", "1 个线程")
+SIZE(long, " 20 个 9", "99999999999999999999", "1024 个线程", "4 个线程")
 SIZE(word, " abc", "abc", WARNED, "1 个线程")
 SIZE(hex, " 0x10", "0x10", WARNED, "1 个线程")
 SIZE(exponent, " 1e3", "1e3", WARNED, "1 个线程")

@@ -38,6 +38,22 @@ DIFFERENT(fork_busy, "有请求在途时 fork，父子都运行循环",
   run_loop();
 }
 
+static void submit_and_run(void) {
+  uv_work_t own;
+  must(uv_loop_fork(LOOP));
+  must(uv_queue_work(LOOP, &own, do_nothing, NULL));
+  run_loop();
+  say("子进程返回");
+}
+
+DIFFERENT(fork_undelivered, "请求做完、还没交付时 fork",
+          "子进程返回，回调得到 0", "回调得到 0，子进程返回，回调得到 0|卡住") {
+  must(uv_queue_work(LOOP, &req, do_nothing, say_status));
+  wait_until_others_sleep();
+  in_child(submit_and_run);
+  run_loop();
+}
+
 static _Noreturn void leave(void) {
   exit(0);
 }

@@ -144,3 +144,8 @@ DIFFERENT(fs_many_empty_bufs, "写 1024 个空段，再写 abc", "3 字节", "0 
   int file = open("a", O_WRONLY | O_CREAT, 0600);
   say("%d 字节", uv_fs_write(LOOP, &req, file, bufs, 1025, 0, NULL));
 }
+
+/* libuv 用 assert 检查路径，所以要看它是怎样构建的。 */
+DIFFERENT(fs_null_path, "同步地打开路径 NULL", "EINVAL", "EFAULT|中止") {
+  say("%s", code(uv_fs_open(LOOP, &req, NULL, O_RDONLY, 0, NULL)));
+}

@@ -52,6 +52,21 @@ SAME(lookup_idna, "中文域名交给 libc 时的样子", "xn--fsqu00a.test") {
   uv_freeaddrinfo(query.addrinfo);
 }
 
+DIFFERENT(lookup_bad_utf8, "域名里有残缺的 UTF-8", "EINVAL", "0") {
+  say("%s", code(uv_getaddrinfo(LOOP, &query, NULL,
+                                "\xE4"
+                                "ab.test",
+                                NULL, NULL)));
+}
+
+DIFFERENT(lookup_no_loop, "同步反查，不给循环", "0", "段错误") {
+  struct sockaddr_in address;
+  uv_getnameinfo_t req;
+  must(uv_ip4_addr("127.0.0.1", 7, &address));
+  say("%s",
+      code(uv_getnameinfo(NULL, &req, NULL, (struct sockaddr*)&address, 0)));
+}
+
 static void say_names(uv_getnameinfo_t* req, int status, const char* host,
                       const char* service) {
   (void)req;
