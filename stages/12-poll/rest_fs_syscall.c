@@ -74,18 +74,11 @@ static ssize_t make_temporary_file(char* name) {
   return result;
 }
 
-/** 按操作的种类，做对应的系统调用。 */
-static ssize_t dispatch(uv_fs_t* req) {
+/** 修改文件属性的那些操作；别的交给第 9 阶段。 */
+static ssize_t dispatch_change(uv_fs_t* req) {
   const struct uv__fs_args* args = &req->args;
 
   switch (req->fs_type) {
-    case UV_FS_LSTAT:
-      return uv__checked(
-          uv__fs_stat(req, AT_FDCWD, args->path, AT_SYMLINK_NOFOLLOW));
-    case UV_FS_STATFS:
-      return stat_file_system(req);
-    case UV_FS_ACCESS:
-      return uv__checked(access(args->path, args->mode));
     case UV_FS_CHMOD:
       return uv__checked(chmod(args->path, args->mode));
     case UV_FS_FCHMOD:
@@ -104,6 +97,23 @@ static ssize_t dispatch(uv_fs_t* req) {
       return uv__checked(fdatasync(args->file));
     case UV_FS_FTRUNCATE:
       return uv__checked(ftruncate(args->file, args->offset));
+    default:
+      return uv__fs_syscall(req);
+  }
+}
+
+/** 按操作的种类，做对应的系统调用。 */
+static ssize_t dispatch(uv_fs_t* req) {
+  const struct uv__fs_args* args = &req->args;
+
+  switch (req->fs_type) {
+    case UV_FS_LSTAT:
+      return uv__checked(
+          uv__fs_stat(req, AT_FDCWD, args->path, AT_SYMLINK_NOFOLLOW));
+    case UV_FS_STATFS:
+      return stat_file_system(req);
+    case UV_FS_ACCESS:
+      return uv__checked(access(args->path, args->mode));
     case UV_FS_LINK:
       return uv__checked(link(args->path, args->new_path));
     case UV_FS_SYMLINK:
@@ -130,7 +140,7 @@ static ssize_t dispatch(uv_fs_t* req) {
     case UV_FS_CLOSEDIR:
       return uv__fs_closedir(req);
     default:
-      return uv__fs_syscall(req);
+      return dispatch_change(req);
   }
 }
 

@@ -81,9 +81,7 @@ TEST_BOTH(fs_links, "能建立和查看链接；读到的路径在 ptr 里") {
   assert_string_equal(fs.ptr, "./b");
   uv_fs_req_cleanup(&fs);
   assert_ok(FS_KEEP(realpath, "链接"));
-  assert_string_equal(
-      strrchr(fs.ptr, '-'),
-      strcat(strcpy((char[16]){0}, strrchr(directory, '-')), "/b"));
+  assert_string_equal(fs.ptr, realpath("b", (char[PATH_MAX]){0}));
   uv_fs_req_cleanup(&fs);
   assert_int_equal(FS(readlink, "a"), UV_EINVAL);
   assert_int_equal(FS(realpath, "none"), UV_ENOENT);
