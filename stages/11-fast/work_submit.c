@@ -7,8 +7,8 @@
 #include <queue.h>
 #include <work.h>
 
-/** 每多少个请求抽一个计时。看两次表，抵得上半个空任务。 */
-#define SAMPLE_EVERY 32
+/** 每多少个请求抽一个计时。取质数，免得总抽中一串操作里的同一步。 */
+#define SAMPLE_EVERY 31
 
 /** 超过这么多纳秒就算长任务。大约是唤醒一个线程的代价。 */
 #define LONG_TASK_NS 10000

@@ -18,7 +18,8 @@ from .measure import Case, Runs, measure, numbers_from, speedup
 
 # 每种负载从第几阶段起能运行。
 WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", "file64", "cpu",
-                           "blocking", "behind", "cancel", "sparse"], 10) | {"socket": 12, "echo": 12}
+                           "blocking", "behind", "cancel", "sparse"], 10)
+WORKLOADS |= {"socket": 12, "echo": 12}
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
 OUT = Path("build/bench")
@@ -81,9 +82,10 @@ def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
     results = measure(dict.fromkeys(cases, variants.programs(original)), rounds or 1,
                       50 if rounds else 5)
     if rounds:
-        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。", ["改动", *map(str, cases)], [
-            [name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
-            for name in [variants.UNCHANGED, *variants.CHANGES]])
+        rows = [[name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
+                for name in [variants.UNCHANGED, *variants.CHANGES]]
+        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。",
+                    ["改动", *map(str, cases)], rows)
 
 
 def words(option: str) -> list[str]:
@@ -121,7 +123,8 @@ def main(version: str, *ours: str) -> None:
     for name in variants.CHANGES if not rounds else []:
         variants.write_layer(name)  # 顺便核对：这些改动还对得上源码。
 
-    print(f"libuv {version}，{len(os.sched_getaffinity(0))} 个核，{busy} 个陪跑的忙进程", flush=True)
+    cores = len(os.sched_getaffinity(0))
+    print(f"libuv {version}，{cores} 个核，{busy} 个陪跑的忙进程", flush=True)
     with ExitStack() as stack:
         for _ in range(busy):
             start_busy_process(stack)
