@@ -59,7 +59,7 @@ def stages_upto(exercise: Exercise) -> list[Path]:
 
 
 def related_stages(exercise: Exercise) -> list[Path]:
-    """答案的文件出现以后的各个阶段。费时的几道关只检查它们。"""
+    """答案的文件出现以后的各个阶段。它们的测试先运行，费时的几道关也只检查它们。"""
     return list(dropwhile(lambda stage: not any((stage / f).exists() for f in exercise.files),
                           stages_upto(exercise)))
 
@@ -72,9 +72,11 @@ def files_for(stages: list[Path], folder: str) -> list[Path]:
 def test_files(exercise: Exercise, sanitizer: str) -> list[Path]:
     if exercise.kind == "pool":
         return [HOME / "pool/contract.c"]
+    related = related_stages(exercise)
     if sanitizer:
-        return files_for(related_stages(exercise), "tests")
-    return [*HOME.glob(f"rules/{exercise.name}.c"), *files_for(stages_upto(exercise), "tests")]
+        return files_for(related, "tests")
+    earlier = stages_upto(exercise)[:-len(related)]
+    return [*HOME.glob(f"rules/{exercise.name}.c"), *files_for(related + earlier, "tests")]
 
 
 def scenario_files(exercise: Exercise) -> list[Path]:
