@@ -29,6 +29,13 @@ TEST_EACH(threshold, 1, 8, "名额是线程数的一半，向上取整") {
          (n + 1) / 2);
 }
 
+TEST(slow_fifo, "慢任务排到慢队列的队尾") {
+  QUEUE node;
+  pretend(4);
+  uv__slow_io_push(&node);
+  expect(uv__pool.slow_io_pending_wq.prev == &node, "它不在队尾。");
+}
+
 TEST(slow_is_unlinked, "换到的慢任务，节点自成一环") {
   pretend(4);
   QUEUE* node = take();
