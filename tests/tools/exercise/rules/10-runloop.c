@@ -1,7 +1,7 @@
 #include <expect.h>
 #include <runner.h>
 #include <spies.h>
-#include <uv.h>
+#include <uv/runloop.h>
 
 static uvx_runloop_t runloop;
 static uvx_message_t message;
