@@ -2,6 +2,7 @@
 import re
 from difflib import SequenceMatcher
 from html import escape, unescape
+from unicodedata import east_asian_width
 
 SKIP = "……"
 SHELL_TOKEN = re.compile(r"""(?P<comment>(?:^| +)#.*)|'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\n]""", re.M)
@@ -9,6 +10,10 @@ SHELL_TOKEN = re.compile(r"""(?P<comment>(?:^| +)#.*)|'[^']*'|"(?:\\.|[^"\\])*"|
 
 def plain(html: str) -> str:
     return unescape(re.sub(r"<[^>]*>", "", html))
+
+
+def width(text: str) -> int:
+    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def plain_comments(code: str) -> str:
@@ -37,6 +42,12 @@ def frame(body: str, classes: str = "", caption: str = "", command: str = "") ->
 
 def figure(html: str, classes: str = "", caption: str = "", command: str = "") -> str:
     return frame(f"<pre>{html}</pre>", classes, caption, command)
+
+
+def terminal(text: str) -> str:
+    """靠空格和竖线对齐的行一折就乱了。告诉样式表它们有多宽，好把字缩小到放得下。"""
+    columns = max(map(width, re.findall(r".*(?:\S  +\S|\|).*", text)), default=1)
+    return f'<pre style="--columns:{columns}">{rows(escape(text))}</pre>'
 
 
 def listing(html: str) -> str:

@@ -159,8 +159,7 @@ class Chapter:
         if stories.is_story(command, text):
             body = stories.Story(command, f"story{fence.number}", self.scope, self.site).html(text)
             return blocks.frame(body, "output story", escape(command), command)
-        return blocks.figure(blocks.rows(escape(text)), f"{fence.kind} text", escape(command),
-                             command)
+        return blocks.frame(blocks.terminal(text), f"{fence.kind} text", escape(command), command)
 
     def _figure(self, caption: str, target: str) -> str:
         path = self._path(target)

@@ -142,7 +142,8 @@ class Stage:
         # 由宏展开得到的常量没处写注释，就用它的值来说明。
         constant = replace(enum, name=name, kind="enumvalue", owner=enum.name,
                            url=self._url(value),
-                           brief=doxygen.rejoin(description(value)) or words(value, "initializer"))
+                           brief=doxygen.rejoin(description(value))
+                           or re.sub(r"(?<=\() | (?=\))", "", words(value, "initializer")))
         self.symbols[name].append(constant)
         self.by_url[constant.url] = constant
         if name in re.findall(r"\w+", self.code_of(enum)):

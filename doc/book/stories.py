@@ -6,12 +6,11 @@ import re
 from html import escape
 from itertools import groupby
 from pathlib import Path
-from unicodedata import east_asian_width
 
 from tests.tools.bugs import bugs
 
 from . import blocks, csource, doxygen
-from .blocks import SKIP
+from .blocks import SKIP, width
 from .manuscript import read_text
 from .names import Scope
 from .site import Page, Site
@@ -26,10 +25,6 @@ WRAPPED_FROM = 66  # 比这宽、又不以句号结尾的行，是被终端折�
 def is_story(command: str, text: str) -> bool:
     return bool(re.search(r"make .*\b(break|explore)\b", command)
                 and re.search(f"^(✗|{HEADER})", text, re.M))
-
-
-def width(text: str) -> int:
-    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def unwrap(lines: list[str]) -> list[str]:
