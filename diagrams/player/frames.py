@@ -23,7 +23,7 @@ def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
     """走完这一步，线程手里有哪些它从队列里取出、还没处理完的节点。"""
     taken = [node for node in queued(before) if node not in queued(step.state)]
     return [node for node in taken or held if node not in queued(step.state)
-            and step.caption not in (f"执行完 {node}", f"{node} 的回调", f"{node} 的回调：已取消")]
+            and not step.caption.startswith((f"执行完 {node}", f"{node} 的回调"))]
 
 
 class Board:
@@ -36,6 +36,7 @@ class Board:
         self.hands: list[list[str]] = [[] for _ in self.names.threads]
         self.last: dict[int, Event] = {}  # 每个线程最近做的事；等到了要等的，就从这里删掉
         self.slept = set(self.state.sleepers)  # 睡下之后还没有再运行过的线程
+        self.interrupted: int | None = None  # 正被信号处理函数打断的线程
 
     def take(self, step: Step) -> None:
         event = step.events[0]
@@ -46,6 +47,8 @@ class Board:
         self.last[step.thread] = event
         if event.op == "create":
             self.born.add(event.value)
+        if "处理函数" in step.caption and event.op == "say":
+            self.interrupted = event.value if "进入" in step.caption else None
 
     def ends_wait(self, event: Event, last: Event) -> bool:
         if last.op != "blocked":
@@ -59,6 +62,8 @@ class Board:
         last = self.last.get(thread)
         if thread not in self.born:
             return "absent", "还没有创建"
+        if thread == self.interrupted and not is_current:
+            return "waiting", "被信号打断"
         if thread in self.state.sleepers:
             return "asleep", "睡在条件变量上"
         if thread in self.slept:

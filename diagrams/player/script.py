@@ -62,7 +62,8 @@ def with_calls(steps: list[Step], names: Names) -> Iterator[Step]:
 def of(recording: Recording, limited: Collection[str]) -> Iterator[tuple[str, Step]]:
     """要放的各步和它的序号。出错的执行沿用 make break 的序号，多出来的步骤记作 12.1、12.2。"""
     shown = on_board(recording)
-    steps = [step for step in recording.steps if is_worth_showing(step, shown, limited)]
+    steps = story.without_repeats(
+        [step for step in recording.steps if is_worth_showing(step, shown, limited)])
     told = {id(step) for step in story.steps_told(recording, in_full=False)}
     number = extra = 0
     for step in with_calls(steps, recording.names):

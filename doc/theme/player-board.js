@@ -1,7 +1,9 @@
 // 播放器的一帧画面：线程、队列、锁和计数器，或者第 1 章的环。before 是上一帧，不同的地方要突出。
 "use strict";
 const PlayerBoard = (() => {
-  const QUEUES = { wq: "任务队列", slow_io_pending_wq: "慢队列", "loop.wq": "完成队列" };
+  const QUEUES = {
+    wq: "任务队列", slow_io_pending_wq: "慢队列", "loop.wq": "完成队列", "loop.signal_queue": "信号队列",
+  };
   const NODES = { 标记: "marker", 退出消息: "exit", "（环断了）": "broken" };
 
   // 文字一律经由这两个函数加入，不会被当成 HTML。

@@ -32,8 +32,12 @@
 
   function drawBug({ bug, patch, why }, linked) {
     const tags = { "+": "ins", "-": "del" };
-    const rows = patch.map(([, sign, text]) => element(tags[sign] ?? "span", "row", text || " "));
-    return [element("small", "", `故意写错的地方（BUG=${bug}）`), element("pre", "", ...rows),
+    const rows = patch.map(([number, sign, text]) => {
+      const row = element(tags[sign] ?? "span", "row", sign + text);
+      row.dataset.new = number;
+      return row;
+    });
+    return [element("small", "", `故意写错的地方（BUG=${bug}）`), element("pre", "patch", ...rows),
       element("p", "", ...linked(why))];
   }
 

@@ -50,7 +50,7 @@ int model_pthread_kill(pthread_t id, int signum) {
 
   const long* unless = victim->next.unless;
   self->history = mix(self->history, victim->history);
-  trace_thread(self, "say", NULL, 0, "信号到了，进入处理函数");
+  trace_thread(self, "say", NULL, victim->id, "信号到了，进入处理函数");
   if (victim != self)
     victim->next.unless = &forever;
   handlers[signum](signum);

@@ -39,12 +39,15 @@ PENDING = {
     "fd_write": "写 eventfd", "fd_read": "读 eventfd", "epoll": "从 epoll_wait 返回",
     "load": "看 {0}", "update": "改 {0}", "land": "让 {0} 落地",
     "read": "读 {0}", "write": "写 {0}", "free": "释放 {1}", "count": "数工作线程",
+    "kill": "发信号", "sigmask": "改信号的屏蔽", "sigaction": "换处理函数",
+    "send": "写套接字", "recv": "读套接字",
 }
 
 # 走不动的线程在等什么。
 WAITING = {
     "lock": "等 {0}", "wake": "睡在 {0} 上", "sem_wait": "等信号量 {0}",
     "once": "等别人做完 uv_once", "epoll": "睡在 epoll_wait 里",
+    "kill": "等对方解除对信号的屏蔽",
     "spin": "自旋，等别人先走", "nap": "睡一会儿", "settle": "等别的线程都停下",
 }
 

@@ -8,9 +8,9 @@ from .names import Names
 from .symbols import Variable
 
 # 值得给读者看的字段。被测的阶段里没有的，自然就不出现。
-QUEUES = {"wq", "slow_io_pending_wq"}
+QUEUES = {"wq", "slow_io_pending_wq", "signal_queue"}
 COUNTERS = {"idle_threads", "scouts", "slow_io_work_running", "active_reqs",
-            "pending", "busy", "progress"}
+            "pending", "busy", "progress", "signal_lock", "caught"}
 
 TAKES_LOCK = {"lock", "wake", "misfire", "expire"}
 DROPS_LOCK = {"unlock", "sleep"}
