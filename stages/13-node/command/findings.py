@@ -23,22 +23,26 @@ class Section(NamedTuple):
 def is_crowded(facts: Analysis) -> bool:
     """满的时间够长，或者有请求因此久等。"""
     waited = sum(map(sum, facts.behind))
-    return (facts.full >= max(NOTICEABLE, facts.span / 100)
-            or min(waited, facts.longest_wait) >= NOTICEABLE and waited >= sum(facts.total_wait) / 10)
+    has_victims = facts.longest_wait >= NOTICEABLE and waited >= sum(facts.total_wait) / 10
+    return facts.full >= NOTICEABLE and (has_victims or facts.full >= facts.span / 100)
 
 
-def verdict(facts: Analysis) -> str:
-    nthreads, span = facts.pool.header.nthreads, duration(facts.span)
-    if not facts.full:
-        text = f"线程池没有满过：{span}里，{nthreads} 个线程最多同时用到 {facts.peak_busy} 个。"
+def headline(facts: Analysis) -> str:
+    if is_crowded(facts):
+        text = "线程池满了" if facts.full >= facts.span / 2 else "线程池有时是满的"
     else:
-        opening = ("线程池只是短暂地满过" if not is_crowded(facts) else
-                   "线程池满了" if facts.full >= facts.span / 2 else "线程池有时是满的")
-        text = (f"{opening}：{span}里有 {duration(facts.full)}"
-                f"（{percent(facts.full, facts.span)}），{nthreads} 个线程全被占着。")
-    if facts.capped >= NOTICEABLE:
-        text += "域名查询被慢 I/O 的名额卡住了。"
-    return text + (f"排队最久的请求等了 {duration(facts.longest_wait)}。" if len(facts.pool) else "")
+        text = "线程池只是短暂地满过" if facts.full else "线程池没有满过"
+    return text + "，域名查询被慢 I/O 的名额卡住了" * (facts.capped >= NOTICEABLE)
+
+
+def evidence(facts: Analysis) -> str:
+    nthreads, span = facts.pool.header.nthreads, duration(facts.span)
+    if facts.full:
+        text = (f"{span}里有 {duration(facts.full)}（{percent(facts.full, facts.span)}），"
+                f"{nthreads} 个线程全被占着")
+    else:
+        text = f"{span}里，{nthreads} 个线程最多同时用到 {facts.peak_busy} 个"
+    return f"{text}；排队最久的请求等了 {duration(facts.longest_wait)}。"
 
 
 def identity(pool: Pool) -> str:

@@ -67,13 +67,12 @@ def table(facts: Analysis) -> str:
 
 
 def process(facts: Analysis, room: int, is_first: bool) -> str:
-    headline, _, rest = findings.verdict(facts).partition("：")
     cards = "".join(f"<section><h2>{escape(title)}</h2><ul>"
                     + "".join(f"<li>{escape(line)}" for line in lines) + "</ul></section>"
                     for title, lines in findings.sections(facts))
     is_trouble = findings.is_crowded(facts) or facts.capped >= findings.NOTICEABLE
     return (f'<details class="process{" trouble" * is_trouble}"{" open" * is_first}>'
-            f'<summary><h1>{headline}</h1><p>{rest}</p>'
+            f'<summary><h1>{findings.headline(facts)}</h1><p>{findings.evidence(facts)}</p>'
             f'<p class="faint">{escape(findings.identity(facts.pool))}</p></summary>'
             f'<div class="cards">{cards}</div>{timeline(facts, room)}{table(facts)}</details>')
 

@@ -47,7 +47,7 @@ def load(raw: Path) -> tuple[list[Analysis], list[str]]:
 
 def write(path: Path, pieces: Iterable[str]) -> None:
     """只有主人能读；写完了才换掉旧的。"""
-    descriptor, draft = mkstemp(dir=path.parent)
+    descriptor, draft = mkstemp(dir=path.parent / layout.RAW)
     try:
         with open(descriptor, "w", encoding="utf-8") as file:
             file.writelines(pieces)

@@ -18,7 +18,8 @@ def table(facts: Analysis) -> Iterator[str]:
 
 
 def in_detail(facts: Analysis) -> Iterator[str]:
-    yield "uvpool：" + findings.verdict(facts).replace("。", "。\n").rstrip()
+    yield f"uvpool：{findings.headline(facts)}。"
+    yield findings.evidence(facts)
     yield findings.identity(facts.pool)
     for title, lines in findings.sections(facts):
         yield from ["", title, *("  " + line for line in lines)]
@@ -28,8 +29,8 @@ def in_detail(facts: Analysis) -> Iterator[str]:
 def summary(analyses: list[Analysis], notes: list[str]) -> str:
     lines = [line for facts in analyses[:DETAILED] for line in in_detail(facts)]
     for facts in analyses[DETAILED:DETAILED + LISTED]:
-        lines += [findings.identity(facts.pool),
-                  *("  " + line for line in [findings.verdict(facts), *findings.gaps(facts)])]
+        lines += [findings.identity(facts.pool) + findings.headline(facts) + "。",
+                  *("  " + line for line in [findings.evidence(facts), *findings.gaps(facts)])]
     if (rest := len(analyses) - DETAILED - LISTED) > 0:
         lines.append(f"另外 {rest} 个进程见网页。")
     return "\n".join([*lines, *("uvpool：" + note for note in notes)])
