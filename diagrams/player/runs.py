@@ -41,7 +41,8 @@ PLAYERS = {
     ])], ["flag-for-once", "no-handshake"]),
 
     "03-run": Player([Good("one_by_one", notes=[
-        ("唤醒工作线程", "idle_threads 不是 0，所以唤醒。锁还在主线程手里，被唤醒的线程得再等一等。"),
+        ("唤醒工作线程",
+         "idle_threads 不是 0，所以唤醒。锁还在主线程手里，被唤醒的线程得再等一等。"),
         ("执行完 A", "这一阶段的工作线程拿着锁执行任务，这时谁也提交不了。下一章会改掉它。"),
         ("睡下", "从看到队列是空的直到睡下，锁没有离开过手，提交者插不进来，唤醒也就丢不了。"),
     ])], ["unlock-before-wait", "while-to-if"]),
@@ -59,29 +60,36 @@ PLAYERS = {
 
     "05-run": Player([Good("overtake", [("把 S2 排进", "工作线程 1"), ("开始执行 S1", "主线程")], [
         ("把 S2 排进", "标记已经在 wq 里替慢队列排着队，所以不再排一次，也不唤醒谁。"),
-        ("slow_io_work_running 从 0 改成 1", "标记换出了 S1。两个线程的上限是 (2 + 1) / 2 = 1，名额用完了。"),
-        ("看到 slow_io_work_running 是 1", "又取到了标记，可是已经到了上限：S2 不能执行，标记只好回到队尾。"),
+        ("slow_io_work_running 从 0 改成 1",
+         "标记换出了 S1。两个线程的上限是 (2 + 1) / 2 = 1，名额用完了。"),
+        ("看到 slow_io_work_running 是 1",
+         "又取到了标记，可是已经到了上限：S2 不能执行，标记只好回到队尾。"),
         ("取出 A", "A 最晚提交，却超过了 S2。留出来的那个线程，就是给它的。"),
         ("看到 slow_io_work_running 是 1", "wq 里只剩标记，名额又已用完：队列不空，却无事可做。"),
         ("睡下", "它守着标记睡下，并不是丢了唤醒：占着名额的工作线程 1 做完 S1，自己会回来取。"),
-        ("slow_io_work_running 从 1 改成 0", "名额还回来了。不必唤醒谁，它自己正拿着锁，接着就去取标记。"),
+        ("slow_io_work_running 从 1 改成 0",
+         "名额还回来了。不必唤醒谁，它自己正拿着锁，接着就去取标记。"),
     ])], ["no-cap", "marker-lost"], {"slow_io_work_running": 1}),
 
     "06-run-send": Player([Good("send_twice", notes=[
         ("写 eventfd", "把 pending 从 0 改成 1 的那个发送者，负责叫醒循环。"),
         ("看到 H.pending 是 1", "上一次通知还没有处理，这一次就合并进去，不再写描述符。"),
-        ("H.pending 从 1 改成 0", "先清 pending，后回调。此后再来的发送会重新叫醒循环，不会被抹掉。"),
-        ("H.pending 从 0 改成 1", "这不是发送：关闭句柄时把 pending 置成 1，以后的发送者就都直接返回。"),
+        ("H.pending 从 1 改成 0",
+         "先清 pending，后回调。此后再来的发送会重新叫醒循环，不会被抹掉。"),
+        ("H.pending 从 0 改成 1",
+         "这不是发送：关闭句柄时把 pending 置成 1，以后的发送者就都直接返回。"),
     ])], ["clear-pending-late"]),
 
     "06-run-buffer": Player([Good("store_and_send", [("写 eventfd", DELAY)], [
-        ("留在写缓冲", "线程甲已经往下走了，内存里的 progress 却还是 0。release 并不要求它立即落地。"),
+        ("留在写缓冲",
+         "线程甲已经往下走了，内存里的 progress 却还是 0。release 并不要求它立即落地。"),
         ("落地了", "下一步的 atomic_fetch_or 是读改写，执行它之前，写缓冲必须排空。"),
         ("看到 H.pending 是 1", "这时直接返回是安全的：回调还没有开始，progress 已经在内存里了。"),
     ])], ["relaxed-check", "load-then-store"]),
 
     "06-run-work": Player([Good("free_request", notes=[
-        ("loop.active_reqs 从 0 改成 1", "有请求在途，循环就不会退出。只有循环线程碰这个计数，所以不用锁。"),
+        ("loop.active_reqs 从 0 改成 1",
+         "有请求在途，循环就不会退出。只有循环线程碰这个计数，所以不用锁。"),
         ("执行 A", "work_cb 在工作线程里执行，两把锁都不拿。"),
         ("调用 uv_async_send", "通知在锁里发：一放开 wq_mutex，请求和循环就都可能被释放。"),
         ("pending 是 1", "A 的通知还没有处理，B 的就合并进去，不再写描述符。"),
@@ -90,7 +98,8 @@ PLAYERS = {
     ])], ["send-after-unlock"]),
 
     "07-run": Player([Good("cancel_one", title="取消抢先", notes=[
-        ("拿到 loop.wq_mutex", "两把锁都在手里，A 哪里也去不了。它还连在 wq 里，work 也没有变：可以取消。"),
+        ("拿到 loop.wq_mutex",
+         "两把锁都在手里，A 哪里也去不了。它还连在 wq 里，work 也没有变：可以取消。"),
         ("uv__cancelled", "换上哨兵。交付时凭它给出 UV_ECANCELED，再次取消时也凭它认出 A。"),
         ("调用 uv_async_send", "循环只在收到通知时才看完成队列，所以自己也得通知自己。"),
         ("看到 wq 是空的", "工作线程是为 A 醒的，却来晚了。它重新检查条件，接着睡。"),
