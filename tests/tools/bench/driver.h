@@ -60,4 +60,5 @@ long close_client(struct client* client);
 void submit(struct client* client, struct job* job, uv_after_work_cb after);
 void submit_all(struct client* client, uv_after_work_cb after);
 void settle(uv_work_t* req, int status);
-void keep_in_flight(void* client);
+/* arg 是一个 client。提交它的全部请求，回来一个再交一个，直到时间用完。 */
+void keep_in_flight(void* arg);

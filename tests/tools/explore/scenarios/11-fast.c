@@ -48,7 +48,7 @@ SCENARIO(spinner_exits, 2, "一个线程在自旋时提交 A，马上关闭线�
 }
 
 /* 认定任务长，接力用不着四个线程就会加宽。 */
-SCENARIO(wide_relay, 3, "提交 A、B，发现任务变长了，再提交 C；A 和 B 都要等 C") {
+SCENARIO(wide_relay, 3, "提交 A、B，任务变长了，再提交 C；A 和 B 都要等 C") {
   start_pool();
   A.needs = B.needs = &C;
   post(&A);
