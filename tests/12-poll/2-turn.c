@@ -157,6 +157,20 @@ TEST(prepare_sets_timeout, "睡多久在 prepare 之后才决定") {
   assert_string_equal(story, "prepare@0 b@10");
 }
 
+static void check_slowly(uv_check_t* handle) {
+  check_once(handle);
+  advance_clock(60);
+}
+
+TEST(timers_see_fresh_time,
+     "check 花掉的时间也算数，其间到期的定时器这一轮就回调") {
+  set_up_hooks();
+  assert_ok(uv_timer_start(&a, ring, 50, 0));
+  assert_ok(uv_check_start(check, check_slowly));
+  assert_false(uv_run(&loop, UV_RUN_NOWAIT));
+  assert_string_equal(story, "x@0 a@60");
+}
+
 TEST(backend_timeout, "uv_backend_timeout 说出循环现在可以睡多久") {
   set_up_hooks();
   assert_int_equal(uv_backend_timeout(&loop), 0);

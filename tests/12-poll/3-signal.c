@@ -141,6 +141,16 @@ TEST(signal_refusals, "不存在或不能捕获的信号是 UV_EINVAL，句柄�
   assert_int_equal(uv_signal_start(&s.handle, record, SIGUSR1), UV_EINVAL);
 }
 
+TEST(signal_keeps_mask, "线程原来屏蔽着哪些信号，事后还是哪些") {
+  sigset_t mask;
+  assert_ok(sigemptyset(&mask) || sigaddset(&mask, SIGUSR2));
+  assert_ok(pthread_sigmask(SIG_SETMASK, &mask, NULL));
+  set_up();
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
+  assert_ok(pthread_sigmask(SIG_SETMASK, NULL, &mask));
+  assert_true(sigismember(&mask, SIGUSR2) && !sigismember(&mask, SIGUSR1));
+}
+
 static void count_handle(uv_handle_t* handle, void* count) {
   assert_int_equal(handle->type, UV_SIGNAL);
   ++*(int*)count;
@@ -185,8 +195,8 @@ TEST(signal_every_loop, "一个信号唤醒每个等着它的循环，循环随�
 }
 
 static void raise_before_write(void) {
-  spy_write.before = NULL;
-  assert_ok(raise(SIGUSR2));
+  if (spy_write.calls == 0)
+    assert_ok(raise(SIGUSR2));
 }
 
 TEST(signal_interrupts_handler, "处理函数执行到一半又来了信号，两个都不丢") {
