@@ -37,7 +37,8 @@ help:
 	@printf '\n修改本书时用的命令：\n'
 	@$(call list-commands,3)
 	@printf '\n阶段：\n'
-	@$(foreach s,$(STAGES),printf '  stage-%-3s %-14s %s\n' $(call number-of,$s) $s "$(call title-of,$s)";)
+	@$(foreach s,$(STAGES),printf '  stage-%-3s %-14s %s\n' \
+	  $(call number-of,$s) $s "$(call title-of,$s)";)
 
 ## setup: 安装缺少的软件包
 setup:
@@ -46,12 +47,13 @@ setup:
 # setup 不管写在哪里，都最先完成。
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
-include stages/verbs.mk stages/install.mk \
-  $(wildcard tests/verbs.mk tests/tools/*/verbs.mk stages/*/verbs.mk doc/verbs.mk tests/checks/*/verbs.mk)
+include stages/verbs.mk stages/install.mk tests/verbs.mk \
+  $(wildcard tests/tools/*/verbs.mk stages/*/verbs.mk doc/verbs.mk tests/checks/*/verbs.mk)
 
 ## clean: 删除 build/ 里生成的一切
 clean:
 	@rm -rf build
 
-UNKNOWN := $(filter-out help $(shell sed -n 's/^\.PHONY://p' $(MAKEFILE_LIST) | tr -cd 'a-z \n-'),$(VERBS))
+KNOWN := $(shell sed -n 's/^\.PHONY://p' $(MAKEFILE_LIST) | tr -cd 'a-z \n-')
+UNKNOWN := $(filter-out help $(KNOWN),$(VERBS))
 $(if $(UNKNOWN),$(error 没有 $(UNKNOWN) 这条命令；make help 会列出所有命令))

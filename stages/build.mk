@@ -15,7 +15,8 @@ flags.pipe := -DUVPOOL_WAKEUP_PIPE
 flags.thread := -fsanitize=thread
 flags.address := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(if $(filter-out eventfd pipe,$(WAKEUP)),$(error WAKEUP 只能是 eventfd 或 pipe，不能是 $(WAKEUP)))
-$(if $(filter-out thread address,$(SANITIZE)),$(error SANITIZE 只能是 thread 或 address，不能是 $(SANITIZE)))
+$(if $(filter-out thread address,$(SANITIZE)),\
+  $(error SANITIZE 只能是 thread 或 address，不能是 $(SANITIZE)))
 
 LAYERS := $(LAYER) $(call layers-of,$(STAGE),stages)
 FILES := $(call resolve,$(LAYERS))
@@ -48,7 +49,8 @@ $(OUT)/libuvpool.a: $(call objects-of,$(SOURCES)) $(OUT)/manifest
 # 双引号会先找同一目录下的旧头文件，悄悄绕过后面的层，所以一律要求尖括号。
 $(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest
 	if grep -Hn '^ *# *include *"' $< $(HEADERS) >&2; then \
-	  echo '请把上面的 #include "…" 改成 #include <…>，否则会用到旧阶段的头文件。' >&2; exit 1; fi
+	  echo '请把上面的 #include "…" 改成 #include <…>，否则会用到旧阶段的头文件。' >&2; \
+	  exit 1; fi
 	mkdir -p $(@D)
 	$(COMPILE) $(EXTRA_FLAGS) -c $< -o $@
 

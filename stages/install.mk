@@ -17,8 +17,9 @@ install:
 	@$(call need,gcc libc6-dev)
 	+@$(call build,stages/build.mk,$(ONE)) library
 	+@$(if $(HAS_COMMAND),! $(call need,$(COMMAND_NEEDS)) 2>/dev/null || $(build-command))
-	@COMMAND_BUILT='$(if $(HAS_COMMAND),build/uvpool)' COMMAND_NEEDS='$(COMMAND_NEEDS)' CC='$(CC)' \
-	  sh stages/install.sh $(VERSION) $(call out-of,$(ONE))/libuvpool.a $(PUBLIC_HEADERS)
+	@COMMAND_BUILT='$(if $(HAS_COMMAND),build/uvpool)' COMMAND_NEEDS='$(COMMAND_NEEDS)' \
+	  CC='$(CC)' sh stages/install.sh $(VERSION) \
+	  $(call out-of,$(ONE))/libuvpool.a $(PUBLIC_HEADERS)
 
 ### dist: 把源码打包到 build/
 dist: NAME = uvpool-$(VERSION)

@@ -69,8 +69,8 @@ compile-command = {"directory": "$(subst ",\",$(subst \,\\,$(CURDIR)))", "file":
   "cc $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(call dirs-for,$1) $(dir $1)) -c $1"}
 
 ## clangd: 生成 build/compile_commands.json，让编辑器能跳转
-clangd: export COMMANDS = $(foreach file,$(shell find stages tests -name '*.c'),$(call compile-command,$(file)))
+clangd: COMMANDS = $(foreach c,$(shell find stages tests -name '*.c'),$(call compile-command,$c))
 clangd:
-	@mkdir -p build
-	@printf '[%s]\n' "$$COMMANDS" | sed 's/"} {"/"},\n{"/g' > build/compile_commands.json
+	$(shell mkdir -p build)$(file >build/compile_commands.json,[$(COMMANDS)])
+	@sed -i 's/"} {"/"},\n{"/g' build/compile_commands.json
 	@echo '已生成 build/compile_commands.json。'

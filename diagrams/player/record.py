@@ -102,7 +102,8 @@ def explain(bug: bugs.Bug, pictures: list[Frame]) -> str:
         for words in catch.KEY_STEP.findall(sentence):
             frames_saying(words, told)[-1]["note"] = numbered(sentence)
     if not (fork := catch.KEY_STEP.match(bug.instead)):
-        raise SystemExit(f"{bug.name} 要放进播放器，开头还缺一行“本该：{{哪一步}}正确的代码会怎么做”。")
+        raise SystemExit(f"{bug.name} 要放进播放器，"
+                         "开头还缺一行“本该：{哪一步}正确的代码会怎么做”。")
     frames_saying(fork[1], told)[-1].update(note=bug.instead[fork.end():], is_fork=True)
     return numbered(why)
 

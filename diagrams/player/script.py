@@ -83,7 +83,8 @@ def describe(label: str, step: Step, names: Names) -> dict[str, Any]:
     """任务和回调里讲的话，配上线程池调用它们的那一行，而不是场景里讲话的那一行。"""
     chain = call_chain(step, names)
     is_narration = (names.is_scenario(step.place) and not step.caption.startswith("uv_")
-                    and (step.op in ("say", "await") or step.events[0].text in ("announce", "await")))
+                    and (step.op in ("say", "await")
+                         or step.events[0].text in ("announce", "await")))
     place = chain[0] if chain and is_narration else step.place
     return {"label": label, "thread": step.thread, "file": place.file, "line": place.line,
             "caption": re.sub(r" → \[.*?\]", "", step.caption),  # 队列成了什么样，画面上有。

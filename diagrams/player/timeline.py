@@ -37,7 +37,8 @@ def draw(threads: list[str], frames: list[Frame]) -> str:
                   f'<path d="M{x} {ROW + 8}V{bottom - 8}h1V{ROW + 8}" fill="{colour}40"/>']
     for number, (before, frame) in enumerate(zip(frames, frames[1:]), 1):
         x, y, colour = lanes[frame["thread"]], ROW * (number + 1), COLOURS[frame["thread"]]
-        parts += [text(40, y, "★ " * ("note" in frame) + str(number), 'fill="#6b665c" text-anchor="end"'),
+        parts += [text(40, y, "★ " * ("note" in frame) + str(number),
+                       'fill="#6b665c" text-anchor="end"'),
                   f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>',
                   text(x + 12, y, frame["caption"], f'fill="{colour}"')]
         if state_of(frame) != state_of(before):

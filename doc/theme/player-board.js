@@ -2,7 +2,8 @@
 "use strict";
 const PlayerBoard = (() => {
   const QUEUES = {
-    wq: "任务队列", slow_io_pending_wq: "慢队列", "loop.wq": "完成队列", "loop.signal_queue": "信号队列",
+    wq: "任务队列", slow_io_pending_wq: "慢队列", "loop.wq": "完成队列",
+    "loop.signal_queue": "信号队列",
   };
   const NODES = { 标记: "marker", 退出消息: "exit", "（环断了）": "broken" };
 

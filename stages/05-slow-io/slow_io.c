@@ -2,7 +2,8 @@
  * @file
  * @brief 慢任务的调度：最多占用一半线程，其余的留给普通任务。
  *
- * 慢任务在 slow_io_pending_wq 里等，由标记 run_slow_work_message 替它们在 wq 里排队。每当 mutex 没有人持有时，下面三条都成立：
+ * 慢任务在 slow_io_pending_wq 里等，由标记 run_slow_work_message 替它们在 wq 里排队。
+ * 每当 mutex 没有人持有时，下面三条都成立：
  *
  * - 正在执行的慢任务不超过上限。
  * - 只要慢队列不空，标记就在 wq 里。

@@ -78,7 +78,8 @@ static int start_query(uv_getaddrinfo_t* req) {
 }
 
 /**
- * 查 hostname 的地址和 service 的端口，两者至少要给一个。参数都会复制，主机名可以是 UTF-8 的中文域名。
+ * 查 hostname 的地址和 service 的端口，两者至少要给一个。参数都会复制，
+ * 主机名可以是 UTF-8 的中文域名。
  * @return 0 或错误码。同步查到的地址在 req->addrinfo 里。
  * @context 有回调时是循环线程，否则是任何线程；不持锁。
  */

@@ -2,7 +2,8 @@
  * @file
  * @brief 客户：用定时器和 uv_cancel 实现期限，用一条消息实现迁移。
  *
- * 句柄和在途的请求都连在循环的队列里，带不走。所以迁移分三步：旧家等请求回来，关闭定时器；把只剩数据的客户投递给新家；新家重建定时器，接着完成调用。任何时刻，客户最多属于一个循环。
+ * 句柄和在途的请求都连在循环的队列里，带不走。所以迁移分三步：旧家等请求回来，关闭定时器；
+ * 把只剩数据的客户投递给新家；新家重建定时器，接着完成调用。任何时刻，客户最多属于一个循环。
  */
 #include <uv/client.h>
 
@@ -180,8 +181,10 @@ void uvx_client_init(uvx_runloop_t* home, uvx_client_t* client) {
 /**
  * 在线程池里执行 work_cb，再调用 done_cb，恰好一次。
  *
- * timeout 毫秒的定时器回调时还在排队，就不再执行，done_cb 得到 UV_ETIMEDOUT。已经开始的不会被打断，done_cb 得到 0。迁移之后重新提交失败，done_cb 得到那个错误。
- * @return 0；回调是 NULL 时是 UV_EINVAL；上一次调用没结束，或者正在迁移、关闭时是 UV_EBUSY；也可能是 uv_queue_work 的错误。
+ * timeout 毫秒的定时器回调时还在排队，就不再执行，done_cb 得到 UV_ETIMEDOUT。
+ * 已经开始的不会被打断，done_cb 得到 0。迁移之后重新提交失败，done_cb 得到那个错误。
+ * @return 0；回调是 NULL 时是 UV_EINVAL；上一次调用没结束，或者正在迁移、关闭时是 UV_EBUSY；
+ *   也可能是 uv_queue_work 的错误。
  * @context 客户的循环线程，不持锁。
  */
 int uvx_client_call(uvx_client_t* client, uvx_work_cb work_cb,
@@ -205,7 +208,8 @@ int uvx_client_call(uvx_client_t* client, uvx_work_cb work_cb,
 }
 
 /**
- * 把客户连同没结束的调用迁移到 destination。从发起迁移的回调返回起，到 moved_cb 开始为止，谁也不能使用客户。
+ * 把客户连同没结束的调用迁移到 destination。从发起迁移的回调返回起，到 moved_cb 开始为止，
+ * 谁也不能使用客户。
  *
  * moved_cb 在新家得到 0；目的地已经开始停止时，客户留在旧家，moved_cb 在那里得到 UV_ESHUTDOWN。
  * @return 0；参数是 NULL 时是 UV_EINVAL；正在迁移或关闭时是 UV_EBUSY。

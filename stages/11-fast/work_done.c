@@ -29,7 +29,8 @@ static void deliver(struct uv__work* w) {
 }
 
 /**
- * 每次等待之前调用。有请求等着交付就返回 true，调用者不能睡；否则关上收件箱，下一个结果会来唤醒循环。
+ * 每次等待之前调用。有请求等着交付就返回 true，调用者不能睡；否则关上收件箱，
+ * 下一个结果会来唤醒循环。
  * @context 循环线程，进入时不持锁。
  */
 bool uv__work_poll(uv_loop_t* loop, bool may_sleep) {

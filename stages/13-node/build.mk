@@ -38,8 +38,9 @@ endef
 $(LIB)/uvpool-trace.so: $(TRACER) $(OUT)/libuv-manifest
 	$(link-preload)
 
-$(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld trace/ring.h) \
-  $(call objects-of,$(HERE)/plug/ticket.c) $(OUT)/libuvpool.a $(OUT)/libuv-manifest
+$(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \
+  $(HERE)/trace/ring.h $(call objects-of,$(HERE)/plug/ticket.c) \
+  $(OUT)/libuvpool.a $(OUT)/libuv-manifest
 	$(link-preload)
 
 # 链接真正的 libuv 的程序：演示，和测试里被跟踪的程序。

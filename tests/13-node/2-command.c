@@ -24,8 +24,8 @@ static char output[16384];
 /* 运行一段 shell 脚本，$D 是一个空目录。标准错误也收进 output，没有人再写它了才算完。 */
 static void run(const char* script) {
   setenv("SCRIPT", script, 1);
-  FILE* shell =
-      popen("export D=$(mktemp -d); sh -c \"$SCRIPT\" 2>&1 | cat; rm -r $D", "r");
+  FILE* shell = popen(
+      "export D=$(mktemp -d); sh -c \"$SCRIPT\" 2>&1 | cat; rm -r $D", "r");
   output[fread(output, 1, sizeof(output) - 1, shell)] = '\0';
   pclose(shell);
   fputs(output, stderr);
@@ -129,7 +129,8 @@ TEST_EACH(trace_limit, 0, 1,
 TEST(trace_is_private, "路径在终端里只是文字；记录和报告只有主人能读") {
   run("UV_THREADPOOL_SIZE=1 " TRACE SUBJECT
       "kinds \"$(printf '/\\033[2J\"\\377')\" abandon; "
-      "python3 -m json.tool $D/t/trace.json > /dev/null && echo 别人能读的：$(find $D/t -perm /077)。");
+      "python3 -m json.tool $D/t/trace.json > /dev/null && "
+      "echo 别人能读的：$(find $D/t -perm /077)。");
   assert_says("fs.stat /\\x1b[2J\"\\xff");
   assert_says("别人能读的：。");
 }

@@ -2,7 +2,8 @@
  * @file
  * @brief 实验：上限保护了什么（参数 cap），线程数改变了什么（参数 size）。
  *
- * 用 `make stage-9 LAYER=stages/09-fs-dns/lab ARGS=cap` 运行。线程池一个进程只启动一次，所以每次测量各用一个子进程。不访问网络，只用到公开接口。
+ * 用 `make stage-9 LAYER=stages/09-fs-dns/lab ARGS=cap` 运行。线程池一个进程只启动一次，
+ * 所以每次测量各用一个子进程。不访问网络，只用到公开接口。
  */
 #include <stdio.h>
 #include <stdlib.h>

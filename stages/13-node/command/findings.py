@@ -55,8 +55,9 @@ def identity(pool: Pool) -> str:
 def gaps(facts: Analysis) -> Iterator[str]:
     header = facts.pool.header
     if header.stopped:
-        reason = STOP_REASONS.get(header.error) or f"无法加长记录文件（{os.strerror(header.error)}）"
-        yield f"{reason}，此后的 {header.dropped} 个请求没有记录；这份报告只说得了前 {duration(facts.span)}。"
+        reason = STOP_REASONS.get(header.error, f"无法加长记录文件（{os.strerror(header.error)}）")
+        yield (f"{reason}，此后的 {header.dropped} 个请求没有记录；"
+               f"这份报告只说得了前 {duration(facts.span)}。")
 
 
 def ranked(amounts: list[float]) -> list[int]:
@@ -116,7 +117,8 @@ def advice(pool: Pool, computing: float, blocked: float) -> Iterator[str]:
 def advice_for_computing(pool: Pool) -> Iterator[str]:
     nthreads, cores = pool.header.nthreads, pool.header.cores
     runnable = pool.on_cpu + pool.awaiting_cpu
-    starved = f"，线程想运行时有 {percent(pool.awaiting_cpu, runnable)} 的时间在等 CPU" * bool(runnable)
+    starved = (f"，线程想运行时有 {percent(pool.awaiting_cpu, runnable)} 的时间在等 CPU"
+               if runnable else "")
     if not cores:
         yield "不知道进程能用几个核。线程比核少，加线程才会算得更快。"
     elif nthreads < cores and pool.awaiting_cpu <= runnable / 4:
@@ -131,7 +133,8 @@ def lookups(facts: Analysis) -> Iterator[str]:
         yield (f"查询最多同时占 {facts.cap} 个线程。它们合计有 {duration(facts.capped)}"
                "是在等这个名额，而当时还有线程闲着。")
     if facts.capped >= NOTICEABLE:
-        yield "名额是线程数的一半，调大 UV_THREADPOOL_SIZE 有用；更好的办法是少查：复用连接，缓存结果。"
+        yield ("名额是线程数的一半，调大 UV_THREADPOOL_SIZE 有用；"
+               "更好的办法是少查：复用连接，缓存结果。")
     if not facts.capped and set(LOOKUPS) & set(facts.pool.kinds):
         yield f"没有查询在线程闲着的时候等慢 I/O 的名额（{facts.cap} 个）。"
 
@@ -147,7 +150,8 @@ def other_waits(facts: Analysis) -> Iterator[str]:
 def unfinished(pool: Pool) -> Iterator[str]:
     for state, doing, since, shown in ((RUNNING, "执行", pool.started, 8),
                                        (WAITING, "排队", pool.queued, 5)):
-        found = sorted((i for i in pool.unfinished if pool.state[i] == state), key=since.__getitem__)
+        found = sorted((i for i in pool.unfinished if pool.state[i] == state),
+                       key=since.__getitem__)
         for index in found[:shown]:
             yield (f"已{doing} {duration(pool.end - since[index])}："
                    f"{pool.kinds[pool.kind[index]]} {printable(pool.text(index))}").rstrip()

@@ -215,7 +215,8 @@ function aheadOf(pool, i) {
   }
   for (let j = i + 1; j < pool.count && pool.queued[j] < pool.started[i]; j++)
     if (pool.ran(j) && pool.started[j] < pool.started[i]) overtaking.push(j);
-  return [["提交时占着线程的", running], ["提交时已经在排队的", waiting], ["后来却先开始的", overtaking]];
+  return [["提交时占着线程的", running], ["提交时已经在排队的", waiting],
+          ["后来却先开始的", overtaking]];
 }
 
 class Timeline {

@@ -17,13 +17,14 @@ def what_was_missed(raw: Path, has_traces: bool) -> Iterator[str]:
     if not raw.is_dir():
         yield f"记录所在的 {printable(raw)} 不见了。"
     elif (raw / "unrecognised").exists():
-        yield ("有一个线程池没有认出来，它的请求都没有记录。跟踪器认得 libuv 1.44 到 1.52 的线程池，"
-               "每个进程一个。")
+        yield ("有一个线程池没有认出来，它的请求都没有记录。"
+               "跟踪器认得 libuv 1.44 到 1.52 的线程池，每个进程一个。")
     elif has_traces:
         return
     elif (raw / "loaded").exists():
-        yield ("没有记录到线程池：在跟踪得到的进程里，它没有被用到。套接字、定时器、同步调用和 io_uring "
-               "都不经过它。完全静态链接的、换了用户的、清掉了 LD_PRELOAD 的子进程跟踪不到。")
+        yield ("没有记录到线程池：在跟踪得到的进程里，它没有被用到。"
+               "套接字、定时器、同步调用和 io_uring 都不经过它。"
+               "完全静态链接的、换了用户的、清掉了 LD_PRELOAD 的子进程跟踪不到。")
     else:
         yield ("跟踪器没能进入这个程序，不知道它用没用线程池。它可能是完全静态链接的、setuid 的，"
                "或者用的不是同一种 libc。")
@@ -37,7 +38,8 @@ def load(raw: Path) -> tuple[list[Analysis], list[str]]:
         try:
             analyses.append(Analysis(Pool(path)))
         except (Unreadable, OSError) as reason:
-            notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程：{printable(str(reason))}。")
+            notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程："
+                         f"{printable(str(reason))}。")
         except (struct.error, LookupError, OverflowError, ValueError):
             notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程：内容损坏了。")
     analyses.sort(reverse=True, key=lambda facts: (

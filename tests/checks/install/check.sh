@@ -73,7 +73,8 @@ beside_libuv() {
 
 symbols() {
   make install PREFIX="$scratch/symbols"
-  nm -g --defined-only "$scratch/symbols/lib/libuvpool.a" | awk 'NF == 3 { print $3 }' >"$scratch/names"
+  nm -g --defined-only "$scratch/symbols/lib/libuvpool.a" |
+    awk 'NF == 3 { print $3 }' >"$scratch/names"
   grep -qx uv_queue_work "$scratch/names" || fail '没有读到符号表'
   if grep -v '^uv' "$scratch/names"; then fail '上面这些符号不以 uv 开头'; fi
 }
@@ -141,7 +142,8 @@ check() {
 }
 
 for name; do
-  grep -q "^check $name " tests/checks/install/check.sh || fail "没有名叫 $name 的检查，名字见这个脚本的末尾。"
+  grep -q "^check $name " tests/checks/install/check.sh ||
+    fail "没有名叫 $name 的检查，名字见这个脚本的末尾。"
 done
 selected=$* passed=0 failed=0
 check c_and_cxx '从第 6 阶段起，装好的库能供仓库外的 C 和 C++ 程序使用'

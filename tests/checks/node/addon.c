@@ -3,10 +3,12 @@
 #include <stdio.h>
 
 /* Node-API 的二进制接口是稳定的；自己声明用到的函数，就不需要 Node 的头文件。 */
-int napi_create_string_utf8(void* env, const char* text, size_t length, void** result);
+int napi_create_string_utf8(void* env, const char* text, size_t length,
+                            void** result);
 int napi_create_async_work(void* env, void* resource, void* name,
                            void (*execute)(void*, void*),
-                           void (*complete)(void*, int, void*), void* data, void** work);
+                           void (*complete)(void*, int, void*), void* data,
+                           void** work);
 int napi_queue_async_work(void* env, void* work);
 int napi_cancel_async_work(void* env, void* work);
 void* napi_register_module_v1(void* env, void* exports);

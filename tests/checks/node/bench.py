@@ -32,8 +32,8 @@ def report() -> None:
     storm([*TRACE, NODE], 1_000_000)
     began = time.monotonic()
     usage = os.wait4(subprocess.Popen([UVPOOL, "report", "t"], stderr=subprocess.DEVNULL).pid, 0)[2]
-    print(f"100 万个请求的报告：{time.monotonic() - began:.1f} 秒，内存 {usage.ru_maxrss >> 10} MiB，"
-          f"网页 {Path('t/index.html').stat().st_size >> 20} MiB")
+    print(f"100 万个请求的报告：{time.monotonic() - began:.1f} 秒，"
+          f"内存 {usage.ru_maxrss >> 10} MiB，网页 {Path('t/index.html').stat().st_size >> 20} MiB")
 
 
 with TemporaryDirectory() as scratch:

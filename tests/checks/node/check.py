@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 UVPOOL = os.path.abspath(sys.argv[1])
-NODE = os.path.abspath(shutil.which(sys.argv[2]) or sys.exit(f"找不到 {sys.argv[2]}；请用 NODE= 指明。"))
+NODE = os.path.abspath(shutil.which(sys.argv[2])
+                       or sys.exit(f"找不到 {sys.argv[2]}；请用 NODE= 指明。"))
 HERE = Path(__file__).resolve().parent
 SCENE = [NODE, str(HERE / "scenes.js")]
 KEYS = [NODE, os.path.abspath("stages/13-node/service/keys.js")]
@@ -103,8 +104,9 @@ def blocked() -> None:
         os.execv(UVPOOL, [*TRACE, *SCENE, "blocked", "pipe"])
     with open(terminal, "r+b", buffering=0) as screen:
         node = int(screen.readline())
-        while "加线程有用" not in (live := run(UVPOOL, "report", "t").stderr) or "/pipe" not in live:
-            pass
+        live = ""
+        while "加线程有用" not in live or "/pipe" not in live:
+            live = run(UVPOOL, "report", "t").stderr
         screen.write(b"\x03")
         assert b"SIGINT" in screen.readline()
         os.kill(node, signal.SIGKILL)

@@ -14,7 +14,8 @@ bench: export VARIANTS := $(VARIANTS)
 bench: export BUSY := $(BUSY)
 bench: export QUICK := $(QUICK)
 bench:
-	$(if $(filter-out $(BENCH_ABLE),$(BENCHED)),$(error 基准测试要用定时器，从 stage-10 起才能运行))
+	$(if $(filter-out $(BENCH_ABLE),$(BENCHED)),\
+	  $(error 基准测试要用定时器，从 stage-10 起才能运行))
 	$(if $(SANITIZE),$(error 带 SANITIZE 量出的速度没有意义))
 	@$(call need,gcc libc6-dev python3 pkg-config libuv1-dev)
 	+@$(foreach s,$(BENCHED),$(call build,tests/tools/bench/build.mk,$s) ours &&) :

@@ -64,7 +64,8 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
                     for sign in "+-")
         text = files.get(name) or read(name)
         if text.count(old) != 1:
-            raise DoesNotApply(f"补丁打不上：{name} 被改过了，里面不再恰好有一处是这样的：{old.rstrip()}")
+            raise DoesNotApply(f"补丁打不上：{name} 被改过了，"
+                               f"里面不再恰好有一处是这样的：{old.rstrip()}")
         files[name] = text.replace(old, new)
     return files
 

@@ -6,13 +6,17 @@ HERE := tests/tools/compare
 BOTH := $(OUT)/compare
 # 文件名开头的数字，是它最早能用的阶段。
 NUMBERS := $(foreach s,$(call stages-upto,$(STAGE)),$(firstword $(subst -, ,$s)))
-CASES := $(sort $(wildcard $(NUMBERS:%=$(HERE)/%-*.c))) $(HERE)/case.c $(HERE)/kit.c $(HERE)/resolver.c
-DEMOS := $(filter $(call stages-upto,$(STAGE)),06-async-send 07-cancel 08-fork-exit 09-fs-dns 10-runloop)
+CASES := $(sort $(wildcard $(NUMBERS:%=$(HERE)/%-*.c))) \
+  $(HERE)/case.c $(HERE)/kit.c $(HERE)/resolver.c
+DEMOS := $(filter $(call stages-upto,$(STAGE)),\
+  06-async-send 07-cancel 08-fork-exit 09-fs-dns 10-runloop)
 PROGRAMS := cases $(DEMOS)
 
 # 不写 rpath 的话，运行时载入的会是系统里的那个 libuv，而不是 pkg-config 选中的。
-LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(shell pkg-config --cflags libuv)
-LIBUV_LINK := $(shell pkg-config --libs libuv) -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
+LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
+  $(shell pkg-config --cflags libuv)
+LIBUV_LINK := $(shell pkg-config --libs libuv) \
+  -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
 
 .PHONY: both-sides
 both-sides: $(foreach side,uvpool libuv,$(PROGRAMS:%=$(BOTH)/$(side)/%))

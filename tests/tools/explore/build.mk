@@ -1,7 +1,8 @@
 # 构建一个阶段的探索器。参数和 stages/build.mk 相同；另外可以用 SCENARIOS 换一批场景文件。
 #
 # 被测代码（库和场景）先合成一个目标文件，再改两处：它调用的外部函数 f 都改名为 model_f；
-# 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。线程局部变量单独放在 locals 一节。
+# 它的全局变量都挪进 subject 这一节，每次执行之前一次复制就能复原。
+# 线程局部变量单独放在 locals 一节。
 
 WERROR := $(filter -Werror,$(CFLAGS))
 override CFLAGS := $(WERROR) -O0 -gdwarf-4 -fdebug-prefix-map="$$PWD"=. \
@@ -36,12 +37,13 @@ CORE := build/explore/core.o
 explorer: $(OUT)/explorer
 
 $(SCENARIO_OBJECTS): EXTRA_FLAGS := $(addprefix -I,tests/tools/explore/scenarios $(HARNESS_LAYERS))
-$(SCENARIO_OBJECTS): $(wildcard tests/tools/explore/scenarios/*.h) tests/tools/explore/core/explore.h
+$(SCENARIO_OBJECTS): $(wildcard tests/tools/explore/scenarios/*.h) \
+  tests/tools/explore/core/explore.h
 
 $(CORE): $(wildcard tests/tools/explore/core/*.[ch])
 	mkdir -p $(@D)
-	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie -Itests/tools/explore/core \
-	  -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie \
+	  -Itests/tools/explore/core -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
 
 $(OUT)/scenarios: export MANIFEST = $(SCENARIO_FILES)
 $(OUT)/scenarios: FORCE
@@ -49,14 +51,16 @@ $(OUT)/scenarios: FORCE
 
 $(OUT)/subject.o: $(SCENARIO_OBJECTS) $(LIBRARY) $(OUT)/scenarios tests/tools/explore/build.mk
 	$(LD) -r $(SCENARIO_OBJECTS) $(LIBRARY) -o $@
-	nm -u $@ | awk '{ print $$2 }' | grep -vx $(HARMLESS:%=-e '%') | sed 's/.*/& model_&/' > $(OUT)/renames
+	nm -u $@ | awk '{ print $$2 }' | grep -vx $(HARMLESS:%=-e '%') | \
+	  sed 's/.*/& model_&/' > $(OUT)/renames
 	objcopy --redefine-syms=$(OUT)/renames --rename-section .data=subject \
 	  --rename-section .bss=subject,alloc,load,contents,data $@
 
 # 每个改了名的函数都有一个弱定义兜底：没有替身的函数一旦被调用，就报出自己的名字。
+REPORT_MISSING := { model_missing("\1", __builtin_return_address(0)); }
 $(OUT)/missing.c: $(OUT)/subject.o
 	{ echo 'void model_missing(const char*, void*);'; \
-	  sed 's/\(.*\) \(.*\)/__attribute__((weak)) void \2(void) { model_missing("\1", __builtin_return_address(0)); }/' \
+	  sed 's/\(.*\) \(.*\)/__attribute__((weak)) void \2(void) $(REPORT_MISSING)/' \
 	  $(OUT)/renames; } > $@
 
 # 每个场景文件连同它用到的库代码的散列值。两个阶段的相同，搜索的结果就必然相同。

@@ -3,7 +3,8 @@
 .PHONY: explore step check-explorer
 
 threaded = $(or $(filter-out 01-%,$1),$(error 第 1 阶段还没有线程，没有交错可言；请从 stage-2 开始))
-explorer-dir = $(or $(OUT),build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)) $(if $(LAYER),layer)))
+explorer-dir = $(or $(OUT),\
+  build/explore/$1$(addprefix -,$(filter pipe,$(WAKEUP)) $(if $(LAYER),layer)))
 
 # $(call run-explorer,命令,各阶段)。SCENARIO、PREEMPTIONS 等变量由 make 经环境传过去。
 define run-explorer
@@ -31,4 +32,5 @@ check-explorer:
 	@$(call need,gcc libc6-dev python3)
 	+@$(call build,tests/tools/explore/build.mk,02-init-once) OUT=build/explore/selftest \
 	  SCENARIOS='$(wildcard tests/tools/explore/selftest/*.c)' explorer
-	+@MAKE='$(MAKE)' $(PYTHON) tests.tools.explore.selftest.selftest build/explore/selftest/explorer
+	+@MAKE='$(MAKE)' $(PYTHON) tests.tools.explore.selftest.selftest \
+	  build/explore/selftest/explorer

@@ -6,5 +6,6 @@
 litmus:
 	@$(call need,gcc libc6-dev)
 	@mkdir -p build
-	@$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -O2 $(CFLAGS) tests/tools/litmus/litmus.c -o build/litmus
+	@$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -O2 $(CFLAGS) \
+	  tests/tools/litmus/litmus.c -o build/litmus
 	@build/litmus

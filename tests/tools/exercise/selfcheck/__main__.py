@@ -155,13 +155,13 @@ def checks_of(exercise: Exercise) -> Iterator[Check]:
 
 
 def run_check(title: str, check: Callable[[], str]) -> bool:
-    start = time.monotonic(); cpu = sum(os.times()[:4])
+    start = time.monotonic()
     try:
         fault = check()
     except (LookupError, programs.Unbuildable) as error:
         fault = str(error)
     mark = "失败" if fault else "成立"
-    print(f"  {mark}  {title}（{time.monotonic() - start:.0f} 秒）CPU {sum(os.times()[:4]) - cpu:.1f}\n{fault}".rstrip())
+    print(f"  {mark}  {title}（{time.monotonic() - start:.0f} 秒）\n{fault}".rstrip())
     return not fault
 
 

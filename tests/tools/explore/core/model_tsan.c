@@ -2,7 +2,9 @@
  * @file
  * @brief 接住编译器插进被测代码的调用。
  *
- * 加上 -fsanitize=thread，编译器就在每次读写、每个原子操作、每次进出函数的地方调用 __tsan_ 开头的函数。我们不链接 ThreadSanitizer，而是自己实现它们。
+ * 加上 -fsanitize=thread，
+ * 编译器就在每次读写、每个原子操作、每次进出函数的地方调用 __tsan_ 开头的函数。
+ * 我们不链接 ThreadSanitizer，而是自己实现它们。
  */
 #include <stdatomic.h>
 #include <string.h>

@@ -104,7 +104,8 @@ class Recording:
         before = self.machine.seen_by(event)
         self.machine.apply(event)
         if self.suspects and event is self.suspects[-1]:  # 它没来得及完成。
-            return ("读 " if event.op in ("read", "load") else "写 ") + self.names.field(event.target)
+            deed = "读" if event.op in ("read", "load") else "写"
+            return f"{deed} {self.names.field(event.target)}"
         after = self.machine.seen_by(event)
         if event.op == "update" and before == after and self.is_suspect(event):
             return f"原子地改写 {self.names.field(event.target)}，值仍是 {after}"

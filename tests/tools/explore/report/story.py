@@ -129,19 +129,22 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
             return [f"数据竞争：对 {names.field(cause.target)} 的两次访问里有写，"
                     "却没有同步给它们定下先后。", *suspects]
         case "freed":
-            return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。", *suspects]
+            return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。",
+                    *suspects]
         case "assert":
             return [f"违背了承诺：“{names.fill(cause.text, cause.target)}”（{where}）。"]
         case "crash":
             return [f"崩溃：{who}在 {where} 附近{cause.text}。"]
         case "misuse":
-            return [f"用法错误：{who}在 {where} {cause.text.replace('%s', names.field(cause.target))}。"]
+            misuse = cause.text.replace("%s", names.field(cause.target))
+            return [f"用法错误：{who}在 {where} {misuse}。"]
         case "spin":
             return [f"死循环：{who}在 {where.function} 里一圈圈地转，永远停不下来（{where}）。"]
         case "abandoned":
             return describe_abandoned(cause.thread, recording, steps)
         case "endless":
-            return [f"停不下来：走了 {cause.value} 步，{who}还在 {where.function} 一带兜圈子（{where}）。"]
+            return [f"停不下来：走了 {cause.value} 步，"
+                    f"{who}还在 {where.function} 一带兜圈子（{where}）。"]
     raise ValueError(f"不认识的结局：{recording.failure}")
 
 
@@ -149,7 +152,8 @@ def excuse(recording: Recording) -> str:
     """探索器为什么走不下去。"""
     cause = recording.events[-1]
     where = recording.names.place(cause)
-    deed, cure = ("调用了", "去掉这个调用") if recording.failure == "unknown" else ("用到了", "换一种写法")
+    deed, cure = (("调用了", "去掉这个调用") if recording.failure == "unknown"
+                  else ("用到了", "换一种写法"))
     return wrap(captions.spaced(f"? 没有结论：{where} {deed}{cause.text}，探索器模拟不了。"
                                 f"这不说明代码有错；请{cure}再试。"), "  ")
 
@@ -198,7 +202,8 @@ def tell(recording: Recording, in_full: bool, key_steps: Collection[int] = ()) -
     lines = [*introduction(recording), legend(steps, key_steps), "", header(threads)]
     if start:
         lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到）")
-        lines.append(wrap(f"     此时 {describe_state(steps[start - 1].state, threads)}。", " " * 5))
+        so_far = describe_state(steps[start - 1].state, threads)
+        lines.append(wrap(f"     此时 {so_far}。", " " * 5))
     lines += [row(i, step, len(threads), i in key_steps)
               for i, step in enumerate(steps, 1) if i > start]
     return "\n".join([*lines, "", *(wrap(line, "    ") for line in conclusion(recording, steps))])
