@@ -61,7 +61,8 @@ export:
 
 # 路径里带着阶段名的文件用那个阶段的头文件，其余的用最后一个阶段的。
 stage-of = $(firstword $(foreach s,$(STAGES),$(if $(findstring /$s,$1),$s)) $(lastword $(STAGES)))
-include-dirs = $(call layers-of,$1,stages) $(call layers-of,$1,tests/harness) tests/support
+include-dirs = $(call layers-of,$1,stages) $(call layers-of,$1,tests/harness) tests/support \
+  tests/tools/explore/scenarios
 # 这些文件里的 <uv.h> 是系统里 libuv 的。
 ON_LIBUV := stages/13-node/trace/% stages/13-node/plug/libuv.c tests/13-node/programs/%
 dirs-for = $(if $(filter $(ON_LIBUV),$1),stages/13-node,$(call include-dirs,$(call stage-of,$1)))

@@ -44,7 +44,7 @@ def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symb
         types = {word for field in members(stage, chain[1], before[:chain.start()], variables)
                  for word in re.findall(NAME, field.type)}
     else:
-        types = variables.get(chain[1]) or stage.types.get(chain[1], set())
+        types = {*variables.get(chain[1], ())} or {*stage.types.get(chain[1], ())}
     types = with_aliases(stage, types)
     return [s for s in stage.symbols.get(name, []) if s.is_field and s.owner in types]
 

@@ -41,7 +41,7 @@ TEST_UNTIL(10, work_runs_unlocked, "请求在 wq_mutex 之外执行") {
 }
 
 static void announce_lock(void) {
-  spy_pthread_mutex_lock.before = 0;
+  atomic_store(&spy_pthread_mutex_lock.before, NULL);
   uv_sem_post(&arrived);
 }
 

@@ -58,6 +58,7 @@ class Analysis:
         self._measure_requests()
         self._replay()
         self.full = sum(self.held)
+        self.waited_while_full = [sum(blame) for blame in self.behind]
         self.longest_wait = max((wait.longest for wait in self.waits), default=0)
 
     def _measure_requests(self) -> None:
@@ -70,7 +71,8 @@ class Analysis:
                 runs[kind].append(ended - started)
         self.waits, self.runs = list(map(spread, waits)), list(map(spread, runs))
         self.ran = list(map(len, runs))
-        self.total_wait, self.total_run = list(map(sum, waits)), list(map(sum, runs))
+        self.total_wait = [sum(times) for times in waits]
+        self.total_run = [sum(times) for times in runs]
 
     def _replay(self) -> None:
         """每个种类有一只表，只在它占着满了的线程池时走；最后一只表在名额用完时走。

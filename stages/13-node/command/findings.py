@@ -22,7 +22,7 @@ class Section(NamedTuple):
 
 def is_crowded(facts: Analysis) -> bool:
     """满的时间够长，或者有请求因此久等。"""
-    waited = sum(map(sum, facts.behind))
+    waited = sum(facts.waited_while_full)
     has_victims = facts.longest_wait >= NOTICEABLE and waited >= sum(facts.total_wait) / 10
     return facts.full >= NOTICEABLE and (has_victims or facts.full >= facts.span / 100)
 
@@ -71,7 +71,7 @@ def holders(amounts: list[float]) -> list[int]:
 
 def who_waited(facts: Analysis) -> Iterator[str]:
     """等的是同一批人的，合成一行；排在自己后面的另起一行。"""
-    names, waited = facts.pool.kinds, [sum(behind) for behind in facts.behind]
+    names, waited = facts.pool.kinds, facts.waited_while_full
     groups: dict[tuple[bool, str], list[int]] = {}
     for kind in ranked(waited):
         blamed = holders(facts.behind[kind])
@@ -141,7 +141,7 @@ def lookups(facts: Analysis) -> Iterator[str]:
 
 def other_waits(facts: Analysis) -> Iterator[str]:
     total = sum(facts.total_wait)
-    rest = total - sum(map(sum, facts.behind)) - facts.capped
+    rest = total - sum(facts.waited_while_full) - facts.capped
     if facts.longest_wait >= NOTICEABLE and rest > total / 3 and not facts.pool.header.stopped:
         yield (f"排队的时间里，有 {percent(rest, total)} 并非所有线程都在执行请求："
                "有的线程正在交回结果、抢锁，或者醒了却还没轮到 CPU。")

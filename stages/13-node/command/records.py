@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from . import kinds, layout
 from .words import printable
@@ -94,7 +94,7 @@ class Pool:
         self.ended.append(ended)
 
     def _code_for(self, data: mmap.mmap, kind: int, subtype: int) -> int:
-        origins = list(layout.NAME.iter_unpack(data[layout.NAMES_AT:layout.RECORDS_AT]))
+        origins: list[Any] = list(layout.NAME.iter_unpack(data[layout.NAMES_AT:layout.RECORDS_AT]))
         name = kinds.name(kind, subtype, origins)
         if name not in self.kinds:
             self.kinds.append(name)

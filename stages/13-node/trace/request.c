@@ -10,18 +10,20 @@
 
 #include <trace/tracer.h>
 
+/** uv__work 的 done 回调。 */
+typedef void (*trace_done_cb)(struct uv__work* w, int status);
+
 /** 一种请求的布局。 */
 struct trace_layout {
-  uv_req_type type; /**< 它的 type */
-  size_t work;      /**< work_req 离开头多远 */
-  size_t loop;      /**< loop 离开头多远 */
-  _Atomic(void (*)(struct uv__work*,
-                   int)) done; /**< 认出过一次，就记住它的 done */
+  uv_req_type type;           /**< 它的 type */
+  size_t work;                /**< work_req 离开头多远 */
+  size_t loop;                /**< loop 离开头多远 */
+  _Atomic trace_done_cb done; /**< 认出过一次，就记住它的 done */
 };
 
 /** 布局表里的一行。 */
 #define LAYOUT(type, req_t) \
-  { type, offsetof(req_t, work_req), offsetof(req_t, loop), NULL }
+  { type, .work = offsetof(req_t, work_req), .loop = offsetof(req_t, loop) }
 
 /** 线程池的五种请求。work_req 靠前的先试，就不会读到请求的外面去。 */
 static struct trace_layout layouts[] = {

@@ -121,7 +121,7 @@ def blocked() -> None:
 def page() -> None:
     """网页在浏览器里说得出一个请求前面有谁；路径只是文字"""
     run(*TRACE, *SCENE, "mixed", ODD_PATH)
-    from selenium import webdriver  # type: ignore[import, unused-ignore]
+    from selenium import webdriver
     options = webdriver.ChromeOptions()
     for flag in ["--headless", "--disable-background-networking", "--disable-component-update",
                  *["--no-sandbox"] * (os.geteuid() == 0)]:

@@ -47,6 +47,7 @@ static int say(const char* format, ...) {
   }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 FORMATTER(printf, (const char* format, ...))
 FORMATTER(fprintf, (FILE * file, const char* format, ...))
@@ -65,3 +66,4 @@ PRINTER(size_t, fwrite, (const char* text, size_t size, size_t n, FILE* file),
 PRINTER(int, fflush, (FILE * file), 0)
 PRINTER(int, setbuf, (FILE * file, char* buffer), 0)
 PRINTER(int, setvbuf, (FILE * file, char* buffer, int mode, size_t size), 0)
+/* NOLINTEND(misc-unused-parameters) */
