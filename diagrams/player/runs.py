@@ -83,7 +83,7 @@ PLAYERS = {
     "06-run-buffer": Player([Good("store_and_send", [("写 eventfd", DELAY)], [
         ("留在写缓冲",
          "线程甲已经往下走了，内存里的 progress 却还是 0。release 并不要求它立即落地。"),
-        ("落地了", "下一步的 atomic_fetch_or 是读改写，执行它之前，写缓冲必须排空。"),
+        ("落地了", "下一步的 atomic_fetch_or 是读—改—写，执行它之前，写缓冲必须排空。"),
         ("看到 H.pending 是 1", "这时直接返回是安全的：回调还没有开始，progress 已经在内存里了。"),
     ])], ["relaxed-check", "load-then-store"]),
 
