@@ -126,6 +126,17 @@ TEST_EACH(trace_limit, 0, 1,
   assert_says("状态 0\n合计 24000\n");
 }
 
+TEST_EACH(trace_damaged, 0, 2, "记录损坏了，就说是哪个文件，不下结论") {
+  const char* offsets[] = {"19", "31", "55"}; /* 线程数、起点、停止的原因 */
+  setenv("AT", offsets[n], 1);
+  run(TRACE SUBJECT
+      "storm 10 > /dev/null 2>&1; printf '\377' | "
+      "dd of=$(ls $D/t/*/*.trace) bs=1 seek=$AT conv=notrunc; " UVPOOL
+      "report $D/t");
+  assert_says("文件头损坏了");
+  assert_never_says("个请求");
+}
+
 TEST(trace_is_private, "路径在终端里只是文字；记录和报告只有主人能读") {
   run("UV_THREADPOOL_SIZE=1 " TRACE SUBJECT
       "kinds \"$(printf '/\\033[2J\"\\377')\" abandon; "

@@ -4,6 +4,7 @@ from struct import Struct
 from typing import BinaryIO, NamedTuple, Optional
 
 MAGIC, VERSION = b"uvptrace", 1
+MAX_WORKERS = 1024
 HEADER = Struct("=8s4I6Q256s")
 WORKER = Struct("=4Q")
 NAME = Struct("=64s184sQ")
@@ -13,7 +14,7 @@ SEEN_ALIVE_AT = 32  # 在文件头里
 CPU_TIMES_AT = 16  # 在一个工作线程里
 SAMPLES_AT = 24  # 在一条记录里
 WORKERS_AT = HEADER.size
-NAMES_AT = WORKERS_AT + 1024 * WORKER.size
+NAMES_AT = WORKERS_AT + MAX_WORKERS * WORKER.size
 RECORDS_AT = NAMES_AT + 256 * NAME.size
 
 RAW = "uvpool-raw"  # 记录文件都在 DIR 的这个子目录里

@@ -1,4 +1,5 @@
 """读入一个进程的记录。请求可能有几千万个，所以按列存放。"""
+import errno
 import json
 import mmap
 import os
@@ -57,6 +58,9 @@ class Pool:
         for index in self.unfinished:
             self.started[index] = self.started[index] or self.end
             self.ended[index] = self.end
+        if not (0 < header.nthreads <= layout.MAX_WORKERS and header.began <= self.end < 2**63
+                and header.error in (0, *errno.errorcode)):
+            raise Unreadable("文件头损坏了")
         # 停止记录之后，不知道线程在做什么。
         self.known_until = min(header.stopped or self.end, self.end)
 

@@ -1,8 +1,9 @@
 """由一个目录里的记录，生成摘要、网页和 trace.json。"""
-import os
 import struct
+import sys
+from multiprocessing import get_context
 from pathlib import Path
-from tempfile import mkstemp
+from tempfile import TemporaryDirectory
 from typing import Iterable, Iterator
 
 from . import findings, layout, page, perfetto, terminal
@@ -30,45 +31,53 @@ def what_was_missed(raw: Path, has_traces: bool) -> Iterator[str]:
                "或者用的不是同一种 libc。")
 
 
-def load(raw: Path) -> tuple[list[Analysis], list[str]]:
-    """各个进程，问题大的在前；以及没能记录的东西。"""
+def load(raw: Path) -> tuple[list[Pool], list[str]]:
+    """各个进程的记录，以及没能记录的东西。"""
     traces = sorted(raw.glob("*.trace"))
-    analyses, notes = [], list(what_was_missed(raw, bool(traces)))
+    pools, notes = [], list(what_was_missed(raw, bool(traces)))
     for path in traces:
         try:
-            analyses.append(Analysis(Pool(path)))
+            pools.append(Pool(path))
         except (Unreadable, OSError) as reason:
             notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程："
                          f"{printable(str(reason))}。")
         except (struct.error, LookupError, OverflowError, ValueError):
             notes.append(f"读不了 {printable(path.name)}，报告里没有这个进程：内容损坏了。")
-    analyses.sort(reverse=True, key=lambda facts: (
-        findings.is_crowded(facts) * facts.full + facts.capped, len(facts.pool)))
-    return analyses, notes
+    return pools, notes
 
 
-def write(path: Path, pieces: Iterable[str]) -> None:
+def severity(facts: Analysis) -> tuple[float, int]:
+    return findings.is_crowded(facts) * facts.full + facts.capped, len(facts.pool)
+
+
+def write(path: Path, pieces: Iterable[str]) -> bool:
     """只有主人能读；写完了才换掉旧的。"""
-    descriptor, draft = mkstemp(dir=path.parent / layout.RAW)
     try:
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.writelines(pieces)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+        with TemporaryDirectory(dir=path.parent / layout.RAW) as drafts:
+            draft = Path(drafts, path.name)
+            draft.touch(0o600)
+            with draft.open("w", encoding="utf-8") as file:
+                file.writelines(pieces)
+            draft.replace(path)
+    except OSError as error:
+        say(f"uvpool：没能写出 {printable(path)}（{error.strerror}）。"
+            "解决之后，可以用 uvpool report 重新生成。")
+        return False
+    return True
 
 
 def make(folder: Path) -> bool:
-    analyses, notes = load(folder / layout.RAW)
-    say(terminal.summary(analyses, notes))
+    pools, notes = load(folder / layout.RAW)
     html, json = (folder / name for name in OUTPUTS)
-    try:
-        write(html, page.document(analyses, notes))
-        write(json, perfetto.document([facts.pool for facts in analyses]))
-    except OSError as error:
-        say(f"uvpool：报告没能写进 {printable(folder)}（{error.strerror}）。"
-            "解决之后，可以用 uvpool report 重新生成。")
-        return False
-    if analyses:
+    # trace.json 最费时，又用不着分析的结果，所以另开一个进程去写。
+    exporter = get_context("fork").Process(
+        target=lambda: sys.exit(not write(json, perfetto.document(pools))))
+    exporter.start()
+    analyses = sorted(map(Analysis, pools), key=severity, reverse=True)
+    say(terminal.summary(analyses, notes))
+    has_page = write(html, page.document(analyses, notes))
+    exporter.join()
+    is_written = has_page and exporter.exitcode == 0
+    if is_written and analyses:
         say(f"时间线：{printable(html)}；给 Perfetto 的：{printable(json)}")
-    return True
+    return is_written

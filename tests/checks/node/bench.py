@@ -12,7 +12,7 @@ STORM = [str(Path(__file__).resolve().with_name("scenes.js")), "storm"]
 TRACE = [UVPOOL, "trace", "-o", "t", "--"]
 WAYS = {"不跟踪": [NODE], "uvpool trace": [*TRACE, NODE],
         "Node 自己的跟踪": [NODE, "--trace-event-categories=node.fs.async"]}
-ROUNDS = 5
+ROUNDS = 11
 
 
 def storm(prefix: list[str], count: int) -> float:

@@ -60,7 +60,8 @@ def blame() -> None:
     """谁等了谁多久，和照着定义逐段累加的结果一致"""
     run(*TRACE, *SCENE, "mixed", "/")
     sys.path.append(str(Path(UVPOOL).parents[1] / "lib/uvpool"))
-    (facts,), _ = __import__("command.report").report.load(Path("t/uvpool-raw"))
+    report = __import__("command.report").report
+    (facts,) = map(report.Analysis, report.load(Path("t/uvpool-raw"))[0])
     lives = [(e["ts"] - e["args"]["wait_us"], e["ts"], e["ts"] + e["dur"], e["name"])
              for e in requests()]
     moments = sorted(moment for life in lives for moment in life[:3])
