@@ -66,8 +66,8 @@ huge_file() {
 }
 
 broken_streams() {
-  complains 'no space left' 1 >/dev/full && complains 'no space left' many/* >/dev/full &&
-    complains 'bad file descriptor' 1 >&- && complains 'bad file descriptor' - <&-
+  complains 'No space left' 1 >/dev/full && complains 'No space left' many/* >/dev/full &&
+    complains 'Bad file descriptor' 1 >&- && complains 'Bad file descriptor' - <&-
 }
 
 sizes=(5000000 0 1 131071 131072 131073)

@@ -6,7 +6,7 @@
 BENCH_ABLE := $(wordlist 10,$(words $(STAGES)),$(STAGES))
 BENCHED := $(or $(SELECTED),$(wordlist 1,3,$(BENCH_ABLE)))
 
-## bench [ONLY=...]: 和系统里的 libuv 比速度，约三分钟；更多选项见 doc/benchmarks.md
+## bench [ONLY=...]: 和系统里的 libuv 比速度，两三分钟；更多选项见 doc/benchmarks.md
 bench: export ONLY := $(ONLY)
 bench: export ROUNDS := $(ROUNDS)
 bench: export THREADS := $(THREADS)
