@@ -8,7 +8,7 @@ from typing import Iterator, Union
 from . import faults
 
 # 参考页排在各章之后。这里没有列出的，按文件名排在最后。
-PAGE_ORDER = ["explorer", "api", "libuv-map", "differences", "versions",
+PAGE_ORDER = ["exercises", "trace", "explorer", "api", "libuv-map", "differences", "versions",
               "benchmarks", "faq", "glossary", "contributing"]
 # 这几页紧跟在第 7 章后面，里面的名字指的是第 7 阶段的定义。
 CORE_STAGE = "07-cancel"

@@ -9,8 +9,8 @@ DETAILED, LISTED = 2, 8  # 进程多的时候，详细说几个，一句话带�
 
 
 def table(facts: Analysis) -> Iterator[str]:
-    rows = [["种类（单位：毫秒）", "个数", "排队中位", "99%", "最长", "执行中位", "99%", "最长"],
-            *findings.table(facts)]
+    rows = [["单位：毫秒", "", *["排队"] * 3, *["执行"] * 3],
+            ["种类", "个数", *["中位", "99%", "最长"] * 2], *findings.table(facts)]
     widths = [max(map(width, column)) for column in zip(*rows)]
     for name, *numbers in rows:
         yield name + " " * (widths[0] - width(name)) + "".join(
