@@ -3,8 +3,7 @@
 .PHONY: install dist
 
 VERSION := 1.0.0
-export PREFIX ?= /usr/local
-export DESTDIR
+install: export PREFIX ?= /usr/local
 
 ## [stage-N] install: 把库和 uvpool 命令装到 PREFIX（默认是 /usr/local）；可以加 DESTDIR
 install: PUBLIC_HEADERS = $(foreach file,$(call resolve,$(call layers-of,$(ONE),stages)),\

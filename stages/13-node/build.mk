@@ -12,7 +12,7 @@ EXTRA_FLAGS := -fPIC -I$(HERE)
 
 # 这些文件里的 <uv.h> 是系统里 libuv 的。不写 rpath 的话，载入的不一定是 pkg-config 选中的那个。
 LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -I$(HERE) $(CPPFLAGS) $(CFLAGS) \
-  $(shell pkg-config --cflags libuv)
+  $(shell pkg-config --cflags libuv) -idirafter stages/12-poll
 LIBUV_LINK := $(shell pkg-config --libs libuv) \
   -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
@@ -35,7 +35,7 @@ $(LIBUV_COMPILE) -shared -fPIC $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o 
 mv $@.new $@
 endef
 
-$(LIB)/uvpool-trace.so: $(TRACER) $(OUT)/libuv-manifest
+$(LIB)/uvpool-trace.so: $(TRACER) stages/12-poll/rest_cpu.c $(OUT)/libuv-manifest
 	$(link-preload)
 
 $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \

@@ -18,7 +18,7 @@ trace plug:
 	$(if $(value CMD),,$(error 请给出要运行的命令，例如 make $@ CMD='node app.js'))
 	@$(call need,$(COMMAND_NEEDS))
 	+@$(build-command)
-	@exec $(UVPOOL) $@ $(OPTIONS) -- bash -c "$$UVPOOL_CMD"
+	@unset MAKEFLAGS MAKELEVEL MFLAGS; exec $(UVPOOL) $@ $(OPTIONS) -- bash -c "$$UVPOOL_CMD"
 
 # 演示链接的是真正的 libuv。
 DEMO_ON_LIBUV := build/uvpool/programs/stages/13-node/demo

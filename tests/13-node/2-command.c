@@ -100,6 +100,20 @@ TEST(trace_passes_through, "标准输入、标准输出和退出码原样传递"
   assert_says("\n7 进去\n");
 }
 
+TEST(trace_closes_output, "命令关掉标准输出，读的一方马上就知道") {
+  run("mkfifo $D/gate; " TRACE
+      "sh -c 'exec >&-; cat $D/gate > /dev/null' | "
+      "{ cat; : > $D/gate; echo 读完了; }");
+  assert_says("读完了");
+}
+
+TEST(trace_cannot_run, "命令没能运行，就只说原因") {
+  run("echo 乱写的 > $D/bad; chmod +x $D/bad; " TRACE "$D/bad; echo 状态 $?");
+  assert_says("无法运行");
+  assert_says("状态 126");
+  assert_never_says("跟踪器");
+}
+
 TEST(trace_signals_once, "发给整个进程组的信号，命令只收到一次") {
   run("setsid " TRACE SUBJECT "signals");
   assert_says("收到 1 次");

@@ -58,12 +58,20 @@ def start(command: list[str], environment: dict[str, str],
         sys.exit(126)
 
 
+def let_go_of_streams() -> None:
+    """标准输入输出归命令独有，它一关，管道的另一头就该知道。"""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+
+
 def run(command: list[str], environment: dict[str, str]) -> int:
     """返回退出码；被信号结束的，返回信号的相反数。"""
     awaited = FORWARDED | {signal.SIGCHLD}
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
     witness = Witness()
     child = start(command, environment, mask)
+    let_go_of_streams()
     while child.poll() is None:
         number = signal.sigwait(awaited)
         if number == signal.SIGCHLD:

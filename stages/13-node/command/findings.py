@@ -6,7 +6,7 @@ from typing import Iterator, NamedTuple
 from .analysis import Analysis
 from .kinds import LOOKUPS
 from .records import CANCELLED, RUNNING, WAITING, Pool
-from .words import duration, percent, printable
+from .words import duration, percent, printable, shortened
 
 NOTICEABLE = 10_000_000  # 排队不到 10 毫秒，不算久。
 MIN_SAMPLES = 5
@@ -47,7 +47,7 @@ def evidence(facts: Analysis) -> str:
 
 def identity(pool: Pool) -> str:
     cancelled = pool.state.count(CANCELLED)
-    command = pool.command if len(pool.command) <= 60 else pool.command[:59] + "…"
+    command = shortened(pool.command, 60)
     return (f"进程 {pool.header.pid}（{command}）{'还在运行，至今' if pool.is_alive else '共'}"
             f"有 {len(pool)} 个请求" + (f"，其中 {cancelled} 个被取消。" if cancelled else "。"))
 
@@ -57,7 +57,7 @@ def gaps(facts: Analysis) -> Iterator[str]:
     if header.stopped:
         reason = STOP_REASONS.get(header.error, f"无法加长记录文件（{os.strerror(header.error)}）")
         yield (f"{reason}，此后的 {header.dropped} 个请求没有记录；"
-               f"这份报告只说得了前 {duration(facts.span)}。")
+               f"这份报告只涵盖前 {duration(facts.span)}。")
 
 
 def ranked(amounts: list[float]) -> list[int]:
@@ -89,7 +89,7 @@ def what_holders_did(facts: Analysis) -> Iterator[str]:
     pool = facts.pool
     computing = blocked = 0.0
     for kind in holders(facts.held):
-        line = f"{pool.kinds[kind]} 占了 {percent(facts.held[kind], facts.full)}，"
+        line = f"{pool.kinds[kind]} 占了线程时间的 {percent(facts.held[kind], facts.full)}："
         samples = pool.computing[kind] + pool.blocked[kind]
         if samples < MIN_SAMPLES:
             yield line + "采样太少，不知道是在计算还是阻塞着"
@@ -119,13 +119,11 @@ def advice_for_computing(pool: Pool) -> Iterator[str]:
     runnable = pool.on_cpu + pool.awaiting_cpu
     starved = (f"，线程想运行时有 {percent(pool.awaiting_cpu, runnable)} 的时间在等 CPU"
                if runnable else "")
-    if not cores:
-        yield "不知道进程能用几个核。线程比核少，加线程才会算得更快。"
-    elif nthreads < cores and pool.awaiting_cpu <= runnable / 4:
+    if nthreads < cores and pool.awaiting_cpu <= runnable / 4:
         yield f"加线程有用：进程能用 {cores} 个核，线程只有 {nthreads} 个{starved}。"
     else:
         yield f"加线程不会算得更快：进程能用 {cores} 个核{starved}。"
-        yield "想让别的请求不排队，在途的计算就得比线程少：限制并发，挪出线程池，或者加线程。"
+        yield "想让别的请求不排队，就限制计算的并发，或者把它挪出线程池；线程多过在途的计算也行。"
 
 
 def lookups(facts: Analysis) -> Iterator[str]:
@@ -143,7 +141,7 @@ def other_waits(facts: Analysis) -> Iterator[str]:
     total = sum(facts.total_wait)
     rest = total - sum(facts.waited_while_full) - facts.capped
     if facts.longest_wait >= NOTICEABLE and rest > total / 3 and not facts.pool.header.stopped:
-        yield (f"排队的时间里，有 {percent(rest, total)} 并非所有线程都在执行请求："
+        yield (f"{percent(rest, total)} 的排队发生在线程池没满的时候："
                "有的线程正在交回结果、抢锁，或者醒了却还没轮到 CPU。")
 
 
@@ -154,7 +152,8 @@ def unfinished(pool: Pool) -> Iterator[str]:
                        key=since.__getitem__)
         for index in found[:shown]:
             yield (f"已{doing} {duration(pool.end - since[index])}："
-                   f"{pool.kinds[pool.kind[index]]} {printable(pool.text(index))}").rstrip()
+                   f"{pool.kinds[pool.kind[index]]} "
+                   f"{shortened(printable(pool.text(index)), 200)}").rstrip()
         if len(found) > shown:
             yield f"……还有 {len(found) - shown} 个在{doing}"
 

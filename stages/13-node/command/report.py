@@ -23,9 +23,10 @@ def what_was_missed(raw: Path, has_traces: bool) -> Iterator[str]:
     elif has_traces:
         return
     elif (raw / "loaded").exists():
-        yield ("没有记录到线程池：在跟踪得到的进程里，它没有被用到。"
-               "套接字、定时器、同步调用和 io_uring 都不经过它。"
-               "完全静态链接的、换了用户的、清掉了 LD_PRELOAD 的子进程跟踪不到。")
+        yield ("没有记录到线程池：在能跟踪的进程里，它至今没有被用到。"
+               "套接字、定时器、同步调用和 io_uring 都不经过它。\n"
+               "完全静态链接的、换了用户的、清掉了 LD_PRELOAD 的进程跟踪不到。"
+               "留在后台的进程还会继续记录，稍后可以用 uvpool report 再看。")
     else:
         yield ("跟踪器没能进入这个程序，不知道它用没用线程池。它可能是完全静态链接的、setuid 的，"
                "或者用的不是同一种 libc。")

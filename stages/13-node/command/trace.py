@@ -44,6 +44,7 @@ def observe(folder: Path, pipe: int) -> None:
     """在自己的会话里运行，不理会信号。所以 uvpool 连同整个进程组被杀死，也还有人写报告。"""
     os.setsid()
     os.umask(0o077)
+    child.let_go_of_streams()
     signal.pthread_sigmask(signal.SIG_BLOCK, child.FORWARDED)
     sampler.sample_until_readable(folder / layout.RAW, pipe)
     if not os.read(pipe, 1):
@@ -63,7 +64,11 @@ def trace(command: list[str], folder: Path, limit: int) -> int:
         except Exception:
             traceback.print_exc()
         os._exit(0)
-    status = child.run(command, environment)
+    try:
+        status = child.run(command, environment)
+    except SystemExit:  # 命令没能运行，没有什么可报告的。
+        os.kill(observer, signal.SIGKILL)
+        raise
     os.write(telling, b".")
     child.wait_for(observer)
     return status

@@ -20,6 +20,10 @@ def printable(raw: Union[bytes, str, Path]) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else text[:room - 1] + "…"
+
+
 def duration(nanoseconds: float) -> str:
     for unit, size in ("秒", 1e9), ("毫秒", 1e6):
         if (value := nanoseconds / size) >= 0.9995:

@@ -4,6 +4,7 @@
  *
  * 这里的 uv.h 是系统里 libuv 的。谁顶替谁，写在 exports.ld 里。
  */
+#include <ctype.h>
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -46,17 +47,29 @@ static bool leave_note(const char* name) {
          mkdir(path, 0700) == 0;
 }
 
+/** 说出换不了的是哪个程序：npm 和它启动的可能是两个不同的 Node。 */
+static void warn_static(void) {
+  char program[PATH_MAX] = "";
+  if (realpath("/proc/self/exe", program) == NULL)
+    program[0] = '\0';
+  for (char* c = program; *c != '\0'; c++)
+    if (iscntrl((unsigned char)*c))
+      *c = '?';
+  fprintf(
+      stderr,
+      "uvpool：%s 静态链接了 libuv，换不了它的线程池；它会照常运行。\n"
+      "nodejs.org 和 nvm 的 Node 都是这样。\n"
+      "conda-forge 的 nodejs、Debian 自带的 nodejs 是动态链接的，可以用。\n",
+      program);
+}
+
 /** 可执行文件自己带着 uv_queue_work 时，它排在我们前面，顶替不了。 */
-__attribute__((constructor)) static void warn_if_static(void) {
+__attribute__((constructor)) static void check_linking(void) {
   void* in_use = dlsym(RTLD_DEFAULT, "uv_queue_work");
   bool is_static = in_use != __extension__(void*) plug_queue_work &&
                    dlsym(RTLD_NEXT, "uv_queue_work") == NULL;
   if (is_static && leave_note("static"))
-    fputs(
-        "uvpool：这个程序静态链接了 libuv，换不了它的线程池；它会照常运行。\n"
-        "nodejs.org 和 nvm 的 Node 都是这样。\n"
-        "conda-forge 的 nodejs、Debian 自带的 nodejs 是动态链接的，可以用。\n",
-        stderr);
+    warn_static();
 }
 
 /**
@@ -90,6 +103,7 @@ static void call_back(struct uv__work* w, int status) {
   uv_work_t* req = LIBUV_OWNER(w, uv_work_t, work_req);
   free(TICKET_OF(req));
   TICKET_OF(req) = NULL;
+  w->done = NULL;
   req->loop->active_reqs.count--;
   if (req->after_work_cb != NULL)
     req->after_work_cb(req, status);
@@ -143,7 +157,9 @@ int plug_queue_work(uv_loop_t* loop, uv_work_t* req, uv_work_cb work_cb,
 int plug_cancel(uv_req_t* req) {
   if (req->type != UV_WORK)
     return IN_LIBUV(uv_cancel)(req);
-  if (TICKET_OF(req) == NULL || plug_claim(TICKET_OF(req)) == NULL)
+  if (TICKET_OF(req) == NULL) /* 和 libuv 一样，回调之前再取消一次也算成功。 */
+    return ((uv_work_t*)req)->work_req.done != NULL ? 0 : UV_EBUSY;
+  if (plug_claim(TICKET_OF(req)) == NULL)
     return UV_EBUSY;
 
   TICKET_OF(req) = NULL; /* 号牌还在排队，轮到它的工作线程会释放它。 */

@@ -6,7 +6,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,9 +108,7 @@ static int map(int fd) {
 
 /** 填写文件头。 */
 static void write_header(struct trace_header* header) {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0)
-    header->cores = (uint32_t)CPU_COUNT(&cores);
+  header->cores = uv_available_parallelism(); /* 第 12 阶段的，算上了配额。 */
   FILE* command = fopen("/proc/self/cmdline", "re");
   if (command != NULL) {
     header->command[fread(header->command, 1, 255, command)] = '\0';
@@ -125,7 +122,7 @@ static void write_header(struct trace_header* header) {
 }
 
 /**
- * 建立本进程的记录文件，只有主人能读。不成功就说明原因，程序照常运行。
+ * 建立本进程的记录文件，别人不能读。不成功就说明原因，程序照常运行。
  * @context 启动线程池的线程，不持锁；工作线程还不存在。
  */
 bool trace_file_open(void) {

@@ -235,7 +235,9 @@ static void storm_on_own_loop(void* seed) {
     for (int i = 0; i < 20; i++) {
       submit_any(&own, &slots[i], rand_r(seed) % 3);
       struct slot* victim = &slots[rand_r(seed) % (i + 1)];
-      if (rand_r(seed) % 3 == 0 && !victim->is_cancelled)
+      if (victim->is_cancelled) /* 回调之前，libuv 允许再取消一次。 */
+        assert(uv_cancel(&victim->req.req) == 0);
+      else if (rand_r(seed) % 3 == 0)
         victim->is_cancelled = uv_cancel(&victim->req.req) == 0;
     }
     uv_run(&own, UV_RUN_DEFAULT);
