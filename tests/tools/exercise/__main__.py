@@ -6,6 +6,7 @@
 """
 
 import fcntl
+import signal
 import sys
 from textwrap import indent
 
@@ -19,13 +20,16 @@ from .statement import KINDS, Exercise
 
 
 def start(exercise: Exercise) -> None:
+    kept = []
     for file in exercise.files:
         path = exercise.work / file
         names = "、".join(blank.name for blank in exercise.blanks if blank.file == file)
         if answers.create(path, exercise.starter(file)):
             print(f"已创建 {path}" + (f"，要写的是 {names}。" if names else "。"))
         else:
-            print(f"{path} 已经有了，没有动它。想重做，就先把它挪走。")
+            kept.append(file)
+    if kept:
+        print(f"{exercise.work}/ 里的 {'、'.join(kept)} 已经有了，没有动它。想重做，就先把它挪走。")
     grading = exercise.command("grade")
     if exercise.kind == "debug":
         print("\n使用者报告说：\n\n" + indent(exercise.about["intro"], "  ") + "\n\n"
@@ -148,6 +152,7 @@ def main(command: str, *stages: str) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         sys.exit(main(*sys.argv[1:]))
     except OSError as error:

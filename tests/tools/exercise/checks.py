@@ -49,6 +49,8 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
     for stack in re.split(r"#0 ", log) if sanitizer else []:
         stopped += answer.places_in(stack)[:1]
     details = digest(log)
+    if "LeakSanitizer" in log:
+        promise = "分配的内存都要释放"
     if spinning:
         details += "\n像是死循环：有线程一直在下面的位置运行，没有睡下。"
     return Failure(promise, details, name, spinning or stopped, debug,

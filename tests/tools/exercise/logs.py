@@ -19,6 +19,10 @@ def readable(number: re.Match[str]) -> str:
     return f"{-code}（UV_{errno.errorcode[code]}）" if code in errno.errorcode else str(-code)
 
 
+def unequal(sides: re.Match[str]) -> str:
+    return f"{sides[1]}两边不相等：{int(sides[2], 16)} 和 {int(sides[3], 16)}"
+
+
 def quote_assertion(place: re.Match[str]) -> str:
     source = linecache.getline(place[1], int(place[2])).strip()
     return f"\n不成立的断言在 {place[1]}:{place[2]}：{source}"
@@ -29,6 +33,7 @@ def digest(log: str) -> str:
     log = log.replace(f"{Path.cwd()}/", "").partition("SUMMARY: ")[0]
     log = re.sub(r"\b0xf{12}[0-9a-f]{4}\b", readable, log)
     log = re.sub(r"\[ +\w+ +\] --- ", "", log)
+    log = re.sub(r"(?m)^( *)(0x[0-9a-f]+|0) != (0x[0-9a-f]+|0)$", unequal, log)
     log = re.sub(r"(tests/[\w/.-]+):(\d+): error: Failure!", quote_assertion, log)
     lines = [re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))[:200]
              for line in log.split("\n") if not NOISE.match(line)]

@@ -45,6 +45,8 @@ def advice(answer: Answer, failure: Failure) -> list[str]:
     exercise = answer.exercise
     if exercise.kind == "debug":
         return [f"想要提示：{exercise.command('exercise')} HINT=1"]
+    if exercise.kind == "pool" and "Sanitizer" in failure.details:
+        return []
     if exercise.kind == "pool":
         number = list(exercise.steps).index(step_of(answer, failure)) + 1
         return [f"重读：约定的第 {number} 步（doc/exercises.md）"]

@@ -109,6 +109,13 @@ TEST_EACH(size_from_environment, 1, 8,
   expect_size(n);
 }
 
+TEST(size_largest, "线程数可以多到 1024") {
+  static struct probe crowd[MAX_THREADPOOL_SIZE];
+  set_pool_size(MAX_THREADPOOL_SIZE);
+  post_all(crowd, MAX_THREADPOOL_SIZE, false);
+  expect(started == MAX_THREADPOOL_SIZE, "同时执行了 %d 个任务。", started);
+}
+
 TEST(size_keeps_order, "任务按提交的顺序开始") {
   set_pool_size(1);
   post_all(plain, FEW, false);
@@ -154,6 +161,13 @@ TEST_EACH(slow_cap, 1, 8, "慢任务最多占一半线程，其余的都能留�
   expect(started == n, "有 %d 个线程闲着，普通任务却还在等。", n - started);
 }
 
+TEST(slow_excludes_fast_io, "UV__WORK_FAST_IO 是普通任务，不受上限的约束") {
+  for (int i = 0; i < FEW; i++)
+    post(prepare(&plain[i], false), UV__WORK_FAST_IO);
+  settle();
+  expect(started == 4, "同时执行了 %d 个，应当是 4 个。", started);
+}
+
 TEST(slow_slot_returns, "慢任务每做完一个，就按顺序放进下一个") {
   expect_cap(4);
   for (int i = 2; i < FEW; i++) {
@@ -189,10 +203,10 @@ static void flood(struct uv__task* task) {
     post(task, flood_kind);
 }
 
-TEST_EACH(slow_nobody_starves, 0, 1, "一类任务源源不断，另一类也轮得到") {
+static void expect_turn_in_flood(enum uv__work_kind kind, struct probe* other) {
   static struct uv__task floods[2] = {{.run = flood}, {.run = flood}};
-  flood_kind = n == 0 ? UV__WORK_CPU : UV__WORK_SLOW_IO;
-  victim = n == 0 ? slow : &plain[1];
+  flood_kind = kind;
+  victim = other;
   set_pool_size(1);
   post_all(plain, 1, false);
   post(&floods[0], flood_kind);
@@ -200,6 +214,14 @@ TEST_EACH(slow_nobody_starves, 0, 1, "一类任务源源不断，另一类也轮
   post_all(victim, 1, true);
   release(plain, 1);
   expect_each_ran_once(victim, 1);
+}
+
+TEST(slow_gets_turn, "普通任务源源不断，慢任务也轮得到") {
+  expect_turn_in_flood(UV__WORK_CPU, slow);
+}
+
+TEST(slow_gives_turn, "慢任务源源不断，普通任务也轮得到") {
+  expect_turn_in_flood(UV__WORK_SLOW_IO, &plain[1]);
 }
 
 /* ---- 关闭 ---- */

@@ -27,6 +27,15 @@ SCENARIO(size_two_at_once, 2,
   await_job(&B);
 }
 
+SCENARIO(size_after_nap, 2, "先做完 A；再提交 B 和 C，B 要等 C") {
+  post(&A);
+  await_job(&A);
+  B.needs = &C;
+  post(&B);
+  post(&C);
+  await_job(&B);
+}
+
 SCENARIO(lazy_two_posters, 1, "两个线程同时做第一次提交") {
   uv_thread_t other = spawn(post, &B);
   post(&A);
@@ -45,11 +54,12 @@ SCENARIO(slow_overtaken, 2,
   await_job(&S2);
 }
 
-SCENARIO(close_slow, 2, "提交慢任务 S1 和 S2，马上关闭线程池") {
+SCENARIO(close_slow, 2, "提交慢任务 S1 和 S2，马上关闭线程池，再关闭一次") {
   post_slow(&S1);
   post_slow(&S2);
   uv__threadpool_cleanup();
   explore_check(S1.runs + S2.runs == 2, "关闭之前接收的任务都执行了", NULL);
+  uv__threadpool_cleanup();
 }
 
 static void post_if_open(void* accepted) {

@@ -29,6 +29,9 @@ int model_pthread_join(pthread_t id, void** result) {
     fail("misuse", NULL, 0, "要等一个不存在的线程结束");
   struct thread* other = &threads[id];
   model_step((struct step){"join", other, .until = &other->finished});
+  if (other->is_joined)
+    fail("misuse", NULL, 0, "第二次等同一个线程结束");
+  other->is_joined = true;
   clock_join(&self->clock, &other->clock);
   trace("join", other, 0);
   if (result != NULL)

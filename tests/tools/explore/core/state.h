@@ -50,6 +50,7 @@ struct thread {
   struct step next;      /**< 下一步 */
   int locks_held;        /**< 拿着几把锁 */
   long finished;         /**< 已经结束 */
+  bool is_joined;        /**< 已经有人等到过它结束 */
   long signalled;        /**< 条件变量已经唤醒了它 */
   long nudged; /**< 它让出 CPU 之后，别的线程改动过东西 */
 

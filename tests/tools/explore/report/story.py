@@ -154,7 +154,8 @@ def excuse(recording: Recording) -> str:
     where = recording.names.place(cause)
     deed, cure = (("调用了", "去掉这个调用") if recording.failure == "unknown"
                   else ("用到了", "换一种写法"))
-    return wrap(captions.spaced(f"? 没有结论：{where} {deed}{cause.text}，探索器模拟不了。"
+    name = cause.text.removesuffix("64")  # 头文件会把 fopen 换成 fopen64。
+    return wrap(captions.spaced(f"? 没有结论：{where} {deed}{name}，探索器模拟不了。"
                                 f"这不说明代码有错；请{cure}再试。"), "  ")
 
 
