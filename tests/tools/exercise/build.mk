@@ -3,7 +3,7 @@
 # 不优化，行号才准。写到一半时，用不着的函数和参数不算毛病；几乎必然是错的警告则当作错误。
 override CFLAGS := -O0 -gdwarf-4 -Wno-unused-function -Wno-unused-parameter \
   $(addprefix -Werror=,implicit-function-declaration return-type int-conversion \
-  incompatible-pointer-types)
+  incompatible-pointer-types) $(if $(filter thread,$(SANITIZE)),-DUNDER_TSAN)
 include tests/build.mk
 
 RUNTIME := tests/tools/exercise/runtime

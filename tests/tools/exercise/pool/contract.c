@@ -109,12 +109,14 @@ TEST_EACH(size_from_environment, 1, 8,
   expect_size(n);
 }
 
+#ifndef UNDER_TSAN /* 它跟踪这么多线程太慢了。 */
 TEST(size_largest, "线程数可以多到 1024") {
   static struct probe crowd[MAX_THREADPOOL_SIZE];
   set_pool_size(MAX_THREADPOOL_SIZE);
   post_all(crowd, MAX_THREADPOOL_SIZE, false);
   expect(started == MAX_THREADPOOL_SIZE, "同时执行了 %d 个任务。", started);
 }
+#endif
 
 TEST(size_keeps_order, "任务按提交的顺序开始") {
   set_pool_size(1);
