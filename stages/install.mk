@@ -26,5 +26,5 @@ dist:
 	@mkdir -p build
 	@tar -czf build/$(NAME).tar.gz --transform 's,^,$(NAME)/,S' --sort=name \
 	  --owner=0 --group=0 --numeric-owner --exclude-backups --exclude=__pycache__ \
-	  $(wildcard README.md LICENSE Makefile stages tests doc diagrams .ci .clang* .gitignore)
+	  $(wildcard README.md LICENSE Makefile stages tests doc diagrams .ci .clang* .git[ai]*)
 	@echo '已生成 build/$(NAME).tar.gz。'

@@ -6,10 +6,10 @@ set -eu
 
 ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3 libuv1-dev pkg-config'
 
-# CC 和 CPPFLAGS 可以由几个词组成，所以不加引号。
+# has_header 头文件 [选项]。CC 和各种选项可以由几个词组成，所以不加引号。
 # shellcheck disable=SC2086
 has_header() {
-  echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -M -x c - >/dev/null 2>&1
+  echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} ${2:-} -M -x c - >/dev/null 2>&1
 }
 
 is_present() {
@@ -17,7 +17,7 @@ is_present() {
     gcc) compiler=${CC:-cc} && command -v "${compiler%% *}" ;;
     libc6-dev) has_header pthread.h ;;
     libcmocka-dev) has_header cmocka.h ;;
-    libuv1-dev) pkg-config --exists libuv 2>/dev/null ;;
+    libuv1-dev) flags=$(pkg-config --cflags libuv 2>/dev/null) && has_header uv.h "$flags" ;;
     graphviz) command -v dot ;;
     *) command -v "$1" ;;
   esac >/dev/null

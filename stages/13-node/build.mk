@@ -11,8 +11,8 @@ LIB := $(OUT)/lib/uvpool
 EXTRA_FLAGS := -fPIC -I$(HERE)
 
 # 这些文件里的 <uv.h> 是系统里 libuv 的。不写 rpath 的话，载入的不一定是 pkg-config 选中的那个。
-LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -I$(HERE) $(CPPFLAGS) $(CFLAGS) \
-  $(shell pkg-config --cflags libuv) -idirafter stages/12-poll
+LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -Wno-psabi -I$(HERE) \
+  $(CPPFLAGS) $(CFLAGS) $(shell pkg-config --cflags libuv) -idirafter stages/12-poll
 LIBUV_LINK := $(shell pkg-config --libs libuv) \
   -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
