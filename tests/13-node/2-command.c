@@ -71,7 +71,8 @@ TEST(trace_computing, "说得出谁占着线程、谁在等，以及占着线程
   assert_says("4 个线程全被占着");
   assert_says("fs.stat 合计等了");
   assert_says("占着线程的是 work:spin（100%）");
-  assert_says("100% 的时间在计算");
+  assert_says("进程能用");
+  assert_never_says("阻塞的线程不占 CPU");
 }
 
 TEST(trace_cap, "域名查询在等名额时，不说成线程池满了") {
@@ -90,7 +91,7 @@ TEST_EACH(trace_killed, 0, 3,
       "加线程有用") "'; eval $END; exit 1'; echo 状态 $?");
   assert_says(statuses[n]);
   assert_says("进程结束时，4 个请求在执行，1 个在排队");
-  assert_says("100% 阻塞着");
+  assert_says("加线程有用：阻塞的线程不占 CPU");
   assert_says("index.html");
 }
 

@@ -89,12 +89,12 @@ def what_holders_did(facts: Analysis) -> Iterator[str]:
     pool = facts.pool
     computing = blocked = 0.0
     for kind in holders(facts.held):
-        line = f"{pool.kinds[kind]} 占了线程时间的 {percent(facts.held[kind], facts.full)}："
+        line = f"{pool.kinds[kind]} 占了线程的 {percent(facts.held[kind], facts.full)}"
         samples = pool.computing[kind] + pool.blocked[kind]
         if samples < MIN_SAMPLES:
-            yield line + "采样太少，不知道是在计算还是阻塞着"
+            yield line + "，采样太少，不知道是在计算还是阻塞着"
             continue
-        yield line + (f"{percent(pool.computing[kind], samples)} 的时间在计算，"
+        yield line + (f"，其中 {percent(pool.computing[kind], samples)} 的时间在计算，"
                       f"{percent(pool.blocked[kind], samples)} 阻塞着（{samples} 次采样）")
         computing += facts.held[kind] / facts.full * pool.computing[kind] / samples
         blocked += facts.held[kind] / facts.full * pool.blocked[kind] / samples

@@ -12,7 +12,7 @@ from .answer import Answer
 from .statement import HOME, Exercise
 
 # 读者给 make 的这些设置不能带进来，否则同一份答案会评出不同的结果。
-FOREIGN = {"MAKEFLAGS", "MFLAGS", "SANITIZE", "WAKEUP", "LAYER", "OUT", "BUG",
+FOREIGN = {"MAKEFLAGS", "MFLAGS", "SANITIZE", "WAKEUP", "LAYER", "OUT", "BUG", "CFLAGS",
            "SCENARIO", "SCENARIOS", "PREEMPTIONS", "BUDGET", "FULL"}
 PATIENCE = 300  # 秒
 
