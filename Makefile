@@ -47,8 +47,8 @@ setup:
 # setup 不管写在哪里，都最先完成。
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
-include stages/verbs.mk stages/install.mk tests/verbs.mk \
-  $(wildcard tests/tools/*/verbs.mk stages/*/verbs.mk doc/verbs.mk tests/checks/*/verbs.mk)
+include stages/verbs.mk stages/install.mk \
+  $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc tests/checks/*))
 
 ## clean: 删除 build/ 里生成的一切
 clean:

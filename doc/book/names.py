@@ -37,6 +37,8 @@ def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symb
     chain = re.search(rf"({NAME})(?:\[[^\]]*\])?(?:\.|->)$", before)
     if cast := re.search(rf"({NAME})\*\)\w+\)->$", before):
         types = {cast[1]}
+    elif declared := re.search(rf"struct ({NAME}) {NAME} = {{(?:[^{{}}]*, )?\.$", before):
+        types = {declared[1]}
     elif not chain:  # f(x)->name 或 {.name = …}：从附近的名字里找类型。
         near = re.findall(NAME, before) if before.endswith("->") else variables
         types = {t for n in near for t in (n, *variables.get(n, ()), *stage.types.get(n, ()))}

@@ -2,6 +2,7 @@
 import re
 import subprocess
 import unittest
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -78,6 +79,8 @@ class Links(unittest.TestCase):
             self.assertEqual(sorted(written - listed), [], stage)
             # 语法树里看不到 {.field = …} 和 offsetof 里的字段。
             functions, names = map(set, zip(*compiled))
+            # 随阶段附带的程序没有编译；和它们重名的函数分不清是哪一个。
+            functions &= {n for n, count in Counter(n for n, _ in found).items() if count == 1}
             invented = {(user, name) for user, name in listed - compiled if user in functions
                         and name in names and not re.search(
                             rf"\.{name.split('.')[-1]}( =|\))", code[user])}

@@ -94,7 +94,7 @@ class SmallBook(unittest.TestCase):
         self.edit(SOURCE, "加二。", "把参\n * 数\n * n\n * 加二，\n * n 不变\n * （真的）。")
         self.passes("doc")
         self.assertIn("把参数 n 加二，n 不变（真的）。", self.page("02-two/count_8c.html"))
-        self.assertIn("<td>计数。</td>", self.page("02-two/sources.html"))
+        self.assertIn(">计数。</td>", self.page("02-two/sources.html"))
 
     def test_markdown_must_also_work_on_a_git_host(self) -> None:
         self.append("README.md", "**对**：\\*\\*\n\n**错：**文\n\n<details>\n`错`\n</details>")
