@@ -136,6 +136,9 @@ class Reading(BookTest):
 
     def test_a_guess_is_folded_and_stays_open_once_opened(self) -> None:
         visit("01-queue/index.html")
+        # Firefox 的存储每页各有一份，tearDown 清不到这一页。
+        browser.execute_script("sessionStorage.clear()")
+        browser.refresh()
         self.assertIn("QUEUE_REMOVE", texts("summary code"))
         self.assertFalse(one("article details .code").is_displayed())
         click("article summary")

@@ -127,8 +127,6 @@ class BookTest(unittest.TestCase):
     def setUp(self) -> None:
         screen(1280, "light")
         visit("index.html")
-        # details 的 toggle 事件是异步的，上一页可能在 tearDown 之后才记下它。
-        browser.execute_script("sessionStorage.clear()")
 
     def tearDown(self) -> None:
         browser.execute_script("localStorage.clear(); sessionStorage.clear();"
