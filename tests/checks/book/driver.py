@@ -97,6 +97,7 @@ engine = Firefox() if os.environ.get("BROWSER") == "firefox" else Chromium()
 browser = engine.driver  # selenium 的类型标注不全。
 screen = engine.screen
 atexit.register(browser.quit)
+browser.set_script_timeout(300)  # 有的脚本一口气试几十个查询，机器忙时很慢。
 
 
 def until(condition: Callable[[], object]) -> None:
@@ -112,6 +113,7 @@ def location() -> str:
 
 
 def one(selector: str) -> WebElement:
+    until(lambda: every(selector))  # 后退之后，页面的脚本也许还没有执行。
     return every(selector)[0]
 
 
