@@ -106,6 +106,9 @@ def until(condition: Callable[[], object]) -> None:
 
 def visit(page: str) -> None:
     browser.get(f"{BOOK.as_uri()}/{page.removeprefix(f'{BOOK}/')}")
+    # 机器忙时，有的 chromedriver 不等页面载入完就返回。
+    until(lambda: browser.execute_script("""return document.readyState === "complete" &&
+        [...document.images].every((image) => image.complete)"""))
 
 
 def location() -> str:
