@@ -301,8 +301,7 @@ static uint64_t task_length;
 
 static void take_time(uv_work_t* req) {
   (void)req;
-  if (task_length > 0) /* advance_clock 会抹掉零头，拨 0 毫秒就成了倒退。 */
-    advance_clock(task_length);
+  advance_clock(task_length);
 }
 
 static void switch_to_fake_clock(uv_work_t* req) {

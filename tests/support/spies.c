@@ -79,7 +79,8 @@ void use_fake_clock(uint64_t now) {
 }
 
 void advance_clock(uint64_t milliseconds) {
-  use_fake_clock(fake_now / 1000000 + milliseconds);
+  if (milliseconds > 0) /* 拨钟会抹掉零头，拨 0 毫秒就成了倒退。 */
+    use_fake_clock(fake_now / 1000000 + milliseconds);
 }
 
 WRAP(int, clock_gettime, (clockid_t clock, struct timespec* now)) {
