@@ -149,7 +149,4 @@ def main(folder: str, *names: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:])
-    except bugs.DoesNotApply as error:
-        sys.exit(str(error))
+    main(*sys.argv[1:])

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tests.tools.explore.report.story import width
+from tests.tools.terminal import width
 from .frames import Frame
 
 COLOURS = ["#17608f", "#2c7233", "#8d3a94", "#0b7a85"]

@@ -2,7 +2,8 @@
 import re
 from difflib import SequenceMatcher
 from html import escape, unescape
-from unicodedata import east_asian_width
+
+from tests.tools.terminal import width
 
 SKIP = "……"
 SHELL_TOKEN = re.compile(r"""(?P<comment>(?:^| +)#.*)|'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\n]""", re.M)
@@ -10,10 +11,6 @@ SHELL_TOKEN = re.compile(r"""(?P<comment>(?:^| +)#.*)|'[^']*'|"(?:\\.|[^"\\])*"|
 
 def plain(html: str) -> str:
     return unescape(re.sub(r"<[^>]*>", "", html))
-
-
-def width(text: str) -> int:
-    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def plain_comments(code: str) -> str:

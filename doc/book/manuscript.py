@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator, Union
 
+from tests.tools.overlay import stage_folders
 from . import faults
 
 # 参考页排在各章之后。这里没有列出的，按文件名排在最后。
@@ -54,10 +55,6 @@ Block = Union[Line, Heading, Fence]
 def slug(title: str) -> str:
     """标题的锚点。规则和 GitHub 相同，所以同一个链接在两处都能用。"""
     return re.sub(r"[^\w\- ]", "", title.strip().lower()).replace(" ", "-")
-
-
-def stage_folders() -> list[Path]:
-    return sorted(Path("stages").glob("[0-9][0-9]-*"))
 
 
 def read_text(path: Path) -> str:

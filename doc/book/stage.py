@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from tests.tools import overlay
 
 from . import csource, doxygen, faults
-from .manuscript import read_text, stage_folders
+from .manuscript import read_text
 
 
 @dataclass(frozen=True)
@@ -174,5 +174,5 @@ class Stage:
 
 def load(scratch: Path) -> dict[str, Stage]:
     with ThreadPoolExecutor(cpu_count()) as pool:
-        stages = pool.map(lambda folder: Stage(folder.name, scratch), stage_folders())
+        stages = pool.map(lambda folder: Stage(folder.name, scratch), overlay.stage_folders())
         return {stage.name: stage for stage in stages}

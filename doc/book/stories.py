@@ -8,9 +8,10 @@ from itertools import groupby
 from pathlib import Path
 
 from tests.tools.bugs import bugs
+from tests.tools.terminal import width
 
 from . import blocks, csource, doxygen
-from .blocks import SKIP, width
+from .blocks import SKIP
 from .manuscript import read_text
 from .names import Scope
 from .site import Page, Site

@@ -1,10 +1,9 @@
 """每个阶段的“全貌”：连成一个文件的线程池，标出新的行，每个定义都链接到它的讲解。"""
-import os
 import re
-import subprocess
 from difflib import SequenceMatcher
 from typing import Iterator
 
+from tests.tools import overlay
 from . import blocks
 from .backlinks import Backlinks
 from .manuscript import read_text
@@ -18,8 +17,7 @@ BANNER = re.compile(r"/\* ==== (\S+?)：")
 def joined(stage: Stage) -> dict[str, list[str]]:
     """make export 给读者的那两个文件。"""
     folder = stage.folder / "read"
-    subprocess.run(["make", "-s", "-f", "stages/join.mk", f"STAGE={stage.name}", f"OUT={folder}",
-                    "joined"], env={"PATH": os.environ["PATH"]}, check=True)
+    overlay.ask_make("stages/join.mk", stage.name, f"OUT={folder}", "joined")
     return {path.name: read_text(path).splitlines()
             for path in sorted(folder.glob("*.c"), reverse=True)}
 

@@ -5,14 +5,13 @@
 import os
 import re
 import shutil
-import signal
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from doc.book import faults, manuscript
 from doc.book.manuscript import Document, Fence
+from tests.tools import overlay, process
 
 SKIP = "……"
 TIMEOUT_SECONDS = 600
@@ -27,21 +26,15 @@ def copy_repository(copy: Path) -> None:
 
 def run(command: str, folder: Path) -> tuple[int, list[str]]:
     """像读者在终端里敲的那样运行：不继承外层 make 的变量，标准错误混在输出里。"""
-    inherited = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PAGES", "UV_THREADPOOL_SIZE")
+    inherited = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PAGES", "LANGUAGE", "UV_THREADPOOL_SIZE")
     environment = {name: value for name, value in os.environ.items() if name not in inherited}
-    with subprocess.Popen(["bash", "-o", "pipefail", "-c", command], cwd=folder,
-                          env={**environment, "LC_ALL": "C.UTF-8", "LANGUAGE": ""},
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace",
-                          start_new_session=True) as process:
-        try:
-            text = process.communicate(timeout=TIMEOUT_SECONDS)[0]
-        except (subprocess.TimeoutExpired, KeyboardInterrupt):
-            os.killpg(process.pid, signal.SIGKILL)
-            sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
+    status, text, _ = process.run(["bash", "-o", "pipefail", "-c", command], TIMEOUT_SECONDS,
+                                  cwd=folder, env=environment | {"LC_ALL": "C.UTF-8"})
+    if status is None:
+        sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
     # make 报告失败时带着规则的行号；它和书无关，却随着每次修改而变。
     text = re.sub(r"^make(\[\d+\])?: \*\*\* \[.*\n", "", text, flags=re.M)
-    return process.returncode, [line.rstrip() for line in text.strip("\n").split("\n")]
+    return status, [line.rstrip() for line in text.strip("\n").split("\n")]
 
 
 def matches(shown: list[str], actual: list[str]) -> bool:
@@ -89,7 +82,7 @@ def listed_goals(folder: Path) -> set[str]:
     """make help 列出的命令，加上每个阶段的两种写法。"""
     listing = "\n".join(run("make help", folder)[1])
     goals = {"help", "stage-N", *re.findall(r"make (?:\[?stage-N]? )?([a-z][a-z-]*) ", listing)}
-    for stage in manuscript.stage_folders():
+    for stage in overlay.stage_folders():
         goals |= {f"stage-{stage.name[:2]}", f"stage-{int(stage.name[:2])}"}
     return goals
 

@@ -13,7 +13,7 @@ RECORD = Path("tests/checks/sources/copies.txt")
 
 def copies() -> dict[str, Path]:
     """每个副本，和被它替换的版本。各阶段的演示互不相干，不算。"""
-    stages = [overlay.files_of(path.name) for path in sorted(Path("stages").glob("[0-9][0-9]-*"))]
+    stages = [overlay.files_of(path.name) for path in overlay.stage_folders()]
     return {str(path): before[name] for before, after in zip(stages, stages[1:])
             for name, path in after.items() if name != "demo.c" and before.get(name, path) != path}
 

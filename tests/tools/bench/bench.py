@@ -8,11 +8,11 @@ import os
 import re
 import subprocess
 import sys
-import unicodedata
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
+from tests.tools.terminal import number, number_setting, pad, run_main, setting, width
 from . import chart, variants
 from .measure import Case, Runs, measure, numbers_from, speedup
 
@@ -26,13 +26,10 @@ OUT = Path("build/bench")
 
 
 def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
-    def width(text: str) -> int:
-        return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
     widths = [max(map(width, column)) for column in zip(head, *rows)]
     print(f"\n{title}\n")
     for row in [head, ["-" * room for room in widths], *rows]:
-        print("|", *(f"{cell}{' ' * (room - width(cell))} |" for cell, room in zip(row, widths)))
+        print("|", *(f"{pad(cell, room)} |" for cell, room in zip(row, widths)))
 
 
 def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
@@ -89,17 +86,7 @@ def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
 
 
 def words(option: str) -> list[str]:
-    return re.findall(r"[^\s,，、]+", os.environ.get(option, "").lower())
-
-
-def number(option: str, text: str, least: int, most: int) -> int:
-    if not text.isdecimal() or not least <= int(text) <= most:
-        sys.exit(f"{option} 应当是 {least} 到 {most} 的整数，而不是“{text}”。")
-    return int(text)
-
-
-def number_option(option: str, most: int) -> int:
-    return number(option, os.environ.get(option, "").strip() or "0", 0, most)
+    return re.findall(r"[^\s,、]+", setting(option).lower())
 
 
 def chosen_workloads(stage: int) -> list[str]:
@@ -118,8 +105,9 @@ def start_busy_process(stack: ExitStack) -> None:
 
 def main(version: str, *ours: str) -> None:
     programs = {int(stage): path for stage, path in (pair.split("=") for pair in ours)}
-    workloads, busy = chosen_workloads(max(programs)), number_option("BUSY", 64)
-    rounds = 0 if number_option("QUICK", 1) else number_option("ROUNDS", 1000) or DEFAULT_ROUNDS
+    workloads, busy = chosen_workloads(max(programs)), number_setting("BUSY", 0, 64)
+    is_quick = number_setting("QUICK", 0, 1)
+    rounds = 0 if is_quick else number_setting("ROUNDS", 0, 1000) or DEFAULT_ROUNDS
     for name in variants.CHANGES if not rounds else []:
         variants.write_layer(name)  # 顺便核对：这些改动还对得上源码。
 
@@ -128,7 +116,7 @@ def main(version: str, *ours: str) -> None:
     with ExitStack() as stack:
         for _ in range(busy):
             start_busy_process(stack)
-        if not number_option("VARIANTS", 1):
+        if not number_setting("VARIANTS", 0, 1):
             compare_with_libuv(programs, workloads, rounds, version)
         elif 11 in programs:
             compare_variants(programs[11], workloads, rounds)
@@ -137,7 +125,4 @@ def main(version: str, *ours: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:])
-    except KeyboardInterrupt:
-        sys.exit("\n已中断。")
+    run_main(main)

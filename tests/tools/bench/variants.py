@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.tools import overlay
 from .measure import Case
 
 STAGE = "11-fast"
@@ -32,10 +33,7 @@ def write_layer(name: str) -> Path:
     source = Path("stages", STAGE, file).read_text()
     if source.count(old) != 1:
         sys.exit(f"做不出“{name}”的版本：{file} 里不再恰好有一处 {old}。")
-    layer = Path("build/bench", name)
-    layer.mkdir(parents=True, exist_ok=True)
-    (layer / file).write_text(source.replace(old, new))
-    return layer
+    return overlay.write_layer(Path("build/bench", name), {file: source.replace(old, new)})
 
 
 def build(name: str) -> str:

@@ -7,12 +7,6 @@ BENCH_ABLE := $(wordlist 10,$(words $(STAGES)),$(STAGES))
 BENCHED := $(or $(SELECTED),$(wordlist 1,3,$(BENCH_ABLE)))
 
 ## bench [ONLY=...]: 和系统里的 libuv 比速度，两三分钟；更多选项见 doc/benchmarks.md
-bench: export ONLY := $(ONLY)
-bench: export ROUNDS := $(ROUNDS)
-bench: export THREADS := $(THREADS)
-bench: export VARIANTS := $(VARIANTS)
-bench: export BUSY := $(BUSY)
-bench: export QUICK := $(QUICK)
 bench:
 	$(if $(filter-out $(BENCH_ABLE),$(BENCHED)),\
 	  $(error 基准测试要用定时器，从 stage-10 起才能运行))

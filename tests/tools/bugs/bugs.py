@@ -32,8 +32,8 @@ class Bug:
         return Path("build/break") / self.name
 
 
-class DoesNotApply(Exception):
-    pass
+class DoesNotApply(SystemExit):
+    """没有人接住它，就带着这句话结束。"""
 
 
 def load(path: Path) -> Bug:
@@ -72,19 +72,6 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
 
 def patched_files(bug: Bug) -> dict[str, str]:
     return apply(bug.patch, lambda name: original(bug, name).read_text(encoding="utf-8"))
-
-
-def write_layer(bug: Bug) -> Path:
-    """没有变的文件不重写，make 就不必重新编译。"""
-    layer = bug.directory / "layer"
-    files = {layer / name: text for name, text in patched_files(bug).items()}
-    for stale in set(layer.rglob("*.[ch]")) - files.keys():
-        stale.unlink()
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            path.write_text(text, encoding="utf-8")
-    return layer
 
 
 def patch_rows(bug: Bug) -> Iterator[tuple[str, str, str]]:

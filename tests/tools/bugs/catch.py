@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from threading import Lock
 
+from tests.tools import overlay, terminal
 from tests.tools.explore.report import captions, commands, explorer, story
 from tests.tools.explore.report.recording import Step
 from tests.tools.explore.report.symbols import Place
@@ -59,8 +60,9 @@ def build(bug: Bug, program: str) -> str:
     with BUILDING[program, bug.stage]:
         base = build_correct(program, bug.stage)
     out = bug.directory / program
+    layer = overlay.write_layer(bug.directory / "layer", bugs.patched_files(bug))
     make(program, bug.stage, "-f", "tests/tools/bugs/build.mk", f"BASE={base}",
-         f"LAYER={bugs.write_layer(bug)}", f"OUT={out}")
+         f"LAYER={layer}", f"OUT={out}")
     return f"{out}/{program}"
 
 
@@ -135,8 +137,7 @@ def try_all(chosen: list[Bug]) -> int:
             print(f"  {mark} {bug.stage:<14}{bug.name:<28}{bug.title}", flush=True)
             if not outcome.is_caught:
                 print(re.sub("(?m)^(?=.)", "      ", outcome.report))
-    print(f"\n{verdicts.count(True)} passed, {verdicts.count(False)} failed")
-    return int(False in verdicts)
+    return terminal.tally(verdicts)
 
 
 def menu(chosen: list[Bug]) -> str:
@@ -159,7 +160,7 @@ def find(name: str, chosen: list[Bug]) -> Bug:
 
 def main(command: str, *stages: str) -> int:
     chosen = [bug for bug in bugs.all_bugs() if bug.stage in stages or not stages]
-    name = commands.setting("BUG").lower().replace("_", "-")
+    name = terminal.setting("BUG").lower().replace("_", "-")
     if not name and not stages:
         return try_all(chosen)
     if not name:
@@ -173,7 +174,7 @@ def main(command: str, *stages: str) -> int:
         return show_one(bug)
     if bug.catcher != "场景":
         raise SystemExit(f"探索器看不到 {name}，请改用 make {stage_goal(bug)} break BUG={name}。")
-    if command != "explore" and not commands.setting("SCENARIO"):
+    if command != "explore" and not terminal.setting("SCENARIO"):
         os.environ["SCENARIO"] = bug.target
     if command == "step":
         print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n")
@@ -181,10 +182,4 @@ def main(command: str, *stages: str) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
-    try:
-        sys.exit(main(*sys.argv[1:]))
-    except bugs.DoesNotApply as error:
-        sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    terminal.run_main(main)

@@ -11,12 +11,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.tools import process
+from tests.tools.terminal import pad
 
 PATIENCE = 30  # 等多少秒算卡住
 SHORT_PATIENCE = 3
@@ -82,21 +83,11 @@ class Outcome:
 
 
 def run(side: Path, command: list[str], patience: int) -> Outcome:
-    """在一个空目录里运行程序。它卡住了，就连同它的子进程一起结束。"""
-    with tempfile.TemporaryDirectory() as scratch, subprocess.Popen(
-        [side.resolve() / command[0], *command[1:]], cwd=scratch, start_new_session=True,
-        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-        encoding="utf-8", errors="replace",
-    ) as process:
-        try:
-            output, warnings = process.communicate(timeout=patience)
-            fate = describe_exit(process.returncode)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            output, warnings = process.communicate()
-            fate = "卡住"
-
+    """在一个空目录里运行程序。"""
+    with tempfile.TemporaryDirectory() as scratch:
+        status, output, warnings = process.run([str(side.resolve() / command[0]), *command[1:]],
+                                               patience, cwd=scratch, stderr=subprocess.PIPE)
+    fate = "卡住" if status is None else describe_exit(status)
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     if fate:
         lines.append(fate)
@@ -127,15 +118,9 @@ def run_both(built: Path, case: Case) -> tuple[Outcome, Outcome]:
     return ours, theirs
 
 
-def padded(text: str, width: int) -> str:
-    """补空格到 width 列。汉字在终端里占两列。"""
-    used = sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
-    return text + " " * (width - used)
-
-
 def print_row(title: str, verdict: str, results: list[str]) -> None:
     for result in results:
-        print(padded(title, TITLE_WIDTH), padded(verdict, 5), result, flush=True)
+        print(pad(title, TITLE_WIDTH), pad(verdict, 5), result, flush=True)
         title = verdict = ""
 
 

@@ -3,7 +3,6 @@
 .PHONY: compare
 
 ## [stage-N] compare [ONLY=...]: 和系统里的 libuv 对照；用 PKG_CONFIG_PATH 可以换一个版本
-compare: export ONLY := $(ONLY)
 compare:
 	$(if $(filter stages/06-%,$(call layers-of,$(ONE),stages)),,\
 	  $(error $(ONE) 还没有 uv_queue_work 等公开接口；从 stage-6 起才能对照))

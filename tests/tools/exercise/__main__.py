@@ -6,13 +6,9 @@
 """
 
 import fcntl
-import signal
-import sys
 from textwrap import indent
 
-from tests.tools.bugs.bugs import DoesNotApply
-from tests.tools.explore.report.commands import setting
-
+from tests.tools.terminal import run_main, setting
 from . import answer as answers, checks, progress, report, statement
 from .answer import Answer
 from .programs import Unbuildable
@@ -152,12 +148,7 @@ def main(command: str, *stages: str) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
-        sys.exit(main(*sys.argv[1:]))
+        run_main(main)
     except OSError as error:
-        sys.exit(f"无法使用 {error.filename}：{error.strerror}")
-    except DoesNotApply as error:
-        sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)
+        raise SystemExit(f"无法使用 {error.filename}：{error.strerror}")

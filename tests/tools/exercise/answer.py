@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.tools import overlay
 from .statement import HOME, UNWRITTEN, Blank, Exercise
 
 # 早先发出去的题目包含左边这些头文件，它们的内容如今在右边的头文件里。
@@ -47,15 +48,10 @@ class Answer:
 
     def lay_out(self) -> None:
         """写成叠在阶段上的一层。#line 让编译器、sanitizer 和 gdb 说的都是 work/ 里的文件。"""
-        wanted = {self.layer / file: self.as_compiled(file) for file in self.sources}
+        files = {file: self.as_compiled(file) for file in self.sources}
         if self.exercise.kind == "pool":
-            stand_in = (HOME / "pool/stand_in.c").read_text()
-            wanted |= {self.layer / file: stand_in for file in DISPLACED}
-        for path in list(self.layer.rglob("*.[ch]")):
-            if path.read_text() != wanted.get(path):
-                path.unlink()
-        for path, text in wanted.items():
-            create(path, text)
+            files |= dict.fromkeys(DISPLACED, (HOME / "pool/stand_in.c").read_text())
+        overlay.write_layer(self.layer, files)
 
     def lines_of(self, blank: Blank) -> range:
         """这个空现在占哪几行。读者把它删了或者改了名，就是空的。"""

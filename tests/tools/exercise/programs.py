@@ -2,12 +2,10 @@
 
 import os
 import re
-import signal
-import subprocess
-from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
+from tests.tools import overlay, process
 from .answer import Answer
 from .statement import HOME, Exercise
 
@@ -22,19 +20,10 @@ class Unbuildable(Exception):
 
 
 def run(command: list[str], seconds: int = PATIENCE, **settings: str) -> tuple[int | None, str]:
-    """返回退出码和输出，超时的退出码是 None。不管怎样结束，都不留下进程。"""
+    """返回退出码和输出，超时的退出码是 None。"""
     environment = {k: v for k, v in os.environ.items() if k not in FOREIGN} | settings
-    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace",
-                          start_new_session=True) as process:
-        try:
-            output = process.communicate(timeout=seconds)[0]
-            return process.returncode, output
-        except subprocess.TimeoutExpired:
-            return None, f"过了 {seconds} 秒还没有结束。"
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+    status, output, _ = process.run(command, seconds, env=environment)
+    return status, f"过了 {seconds} 秒还没有结束。" if status is None else output
 
 
 def build(answer: Answer, rules: str, target: str, out: Path, *settings: str) -> str:
@@ -55,7 +44,7 @@ def build(answer: Answer, rules: str, target: str, out: Path, *settings: str) ->
 
 
 def stages_upto(exercise: Exercise) -> list[Path]:
-    return sorted(Path("stages").glob("[0-9][0-9]-*"))[:exercise.number]
+    return overlay.stage_folders()[:exercise.number]
 
 
 def related_stages(exercise: Exercise) -> list[Path]:

@@ -1,6 +1,6 @@
 """各个练习做到哪里了。评过的答案，指纹记在 build/ 里；文件一改，指纹就对不上了。"""
 
-from tests.tools.explore.report.story import pad
+from tests.tools.terminal import pad
 
 from . import answer as answers, statement
 from .answer import Answer

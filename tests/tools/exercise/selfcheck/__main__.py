@@ -20,7 +20,7 @@ from typing import Callable, Iterator, Sequence
 from unittest.mock import patch
 
 from tests.tools.bugs import bugs
-
+from tests.tools.terminal import tally
 from .. import answer as answers, checks, programs, report, statement
 from ..answer import DISPLACED, Answer
 from ..statement import Exercise
@@ -66,8 +66,6 @@ def is_refused(exercise: Exercise, sources: Sources) -> str:
     with redirect_stdout(io.StringIO()) as output, patch.object(checks, "WATCHDOG", 2):
         failure = checks.first_failure(answer)[1]
     is_told = failure and failure.is_verdict and "重读" in report.explain(answer, failure)
-    if os.environ.get("DEV") and failure:
-        print("DEV", failure.name, [b.name for b in report.suspects(answer, failure)], end=" ")
     return "" if is_told else f"{output.getvalue()}{failure or '通过了'}"
 
 
@@ -195,8 +193,7 @@ def main(*stages: str) -> int:
                 results += holds
         if not ONLY:
             results.append(run_check("进度记下了；exercise 和 clean 都不动答案", work_is_kept))
-    print(f"\n{sum(results)} passed, {results.count(False)} failed")
-    return int(not all(results))
+    return tally(results)
 
 
 if __name__ == "__main__":

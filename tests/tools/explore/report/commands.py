@@ -7,13 +7,11 @@
 """
 
 import os
-import signal
-import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from unicodedata import normalize
 
+from tests.tools.terminal import number_setting, run_main, setting, tally
 from . import explorer, step, story
 from .explorer import Result, Scenario, Schedule
 from .recording import Recording
@@ -22,24 +20,13 @@ from .recording import Recording
 FOUND_BUG, NO_VERDICT = 2, 3
 
 
-def setting(name: str) -> str:
-    return normalize("NFKC", os.environ.get(name, "")).strip()
-
-
-def number(name: str, default: int, most: int) -> int:
-    text = setting(name) or str(default)
-    if not (text.isdecimal() and int(text) <= most):
-        raise SystemExit(f"{name} 应当是 0 到 {most} 之间的整数，而不是“{text}”。")
-    return int(text)
-
-
 def wants_full_story() -> bool:
     return setting("FULL") not in ("", "0")
 
 
 def search(scenario: Scenario) -> Result:
-    return explorer.search(scenario, number("PREEMPTIONS", 2, 20),
-                           number("BUDGET", 5_000_000, 10**12))
+    return explorer.search(scenario, number_setting("PREEMPTIONS", 2, 20),
+                           number_setting("BUDGET", 5_000_000, 10**12))
 
 
 def chosen_scenarios(program: str) -> list[Scenario]:
@@ -108,12 +95,11 @@ def search_stages(programs: list[list[str]]) -> int:
         results = list(search_until_failure(programs, pool))
     finally:
         pool.shutdown(cancel_futures=True)
-    failed = sum(result.verdict != "ok" for result in results)
-    if not failed:
+    passed = [result.verdict == "ok" for result in results]
+    if all(passed):
         print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。"
               "抢占更多的交错和别的场景不在其中。")
-    print(f"\n{len(results) - failed} passed, {failed} failed")
-    return (FOUND_BUG if results[-1].is_bug else NO_VERDICT) if failed else 0
+    return tally(passed) and (FOUND_BUG if results[-1].is_bug else NO_VERDICT)
 
 
 def one_scenario(program: str) -> tuple[Schedule, str | None]:
@@ -135,8 +121,4 @@ def main(command: str, *targets: str) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 输出接给 head 时，安静地结束。
-    try:
-        sys.exit(main(*sys.argv[1:]))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_main(main)

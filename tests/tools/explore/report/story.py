@@ -1,10 +1,10 @@
 """把一次失败的执行讲成故事：一个线程一列，最后说哪里出了错。"""
 
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 
+from tests.tools.terminal import pad, width
 from . import captions
 from .explorer import Event
 from .recording import Recording, Step
@@ -14,14 +14,6 @@ MAX_ROWS = 32
 TEXT_WIDTH = 88
 PLACE_WIDTH = 20
 COLUMN_WIDTH = 16
-
-
-def width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
-
-
-def pad(text: str, columns: int) -> str:
-    return text + " " * (columns - width(text))
 
 
 def wrap(text: str, indent: str = "") -> str:

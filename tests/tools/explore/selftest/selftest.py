@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tests.tools.explore.report import commands, explorer
+from tests.tools.terminal import tally
 
 
 def make(arguments: str, typed: str = "") -> tuple[bool, str]:
@@ -77,8 +78,7 @@ def main(program: str) -> int:
         for passed, promise in checks:
             print(f"  {'✓' if passed else '✗'} {promise}", flush=True)
             results.append(passed)
-    print(f"\n{results.count(True)} passed, {results.count(False)} failed")
-    return int(False in results)
+    return tally(results)
 
 
 if __name__ == "__main__":
