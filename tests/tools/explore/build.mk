@@ -40,10 +40,12 @@ $(SCENARIO_OBJECTS): EXTRA_FLAGS := $(addprefix -I,tests/tools/explore/scenarios
 $(SCENARIO_OBJECTS): $(wildcard tests/tools/explore/scenarios/*.h) \
   tests/tools/explore/core/explore.h
 
+# 所有文件当作一个来编译，每次读写都要经过的那些小函数才能内联。
 $(CORE): $(wildcard tests/tools/explore/core/*.[ch])
 	mkdir -p $(@D)
-	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -fno-pie \
-	  -Itests/tools/explore/core -r -nostdlib $(filter %.c,$^) -o $@.$$$$ && mv $@.$$$$ $@
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) -O2 -U_FORTIFY_SOURCE -fno-pie \
+	  -Itests/tools/explore/core $(addprefix -include ,$(filter %.c,$^)) \
+	  -c -x c /dev/null -o $@.$$$$ && mv $@.$$$$ $@
 
 $(OUT)/scenarios: export MANIFEST = $(SCENARIO_FILES)
 $(OUT)/scenarios: FORCE

@@ -3,8 +3,8 @@
  * @brief 纤程：各有各的栈，轮流使用同一个真正的线程。
  *
  * swapcontext 每次都要进内核，所以只用它踏上新栈，此后的切换都用 _longjmp。
+ * _FORTIFY_SOURCE 不许它跳到别的栈上，所以编译时要关掉。
  */
-#undef _FORTIFY_SOURCE /* 它不许 _longjmp 跳到别的栈上。 */
 #include <errno.h>
 #include <setjmp.h>
 #include <stdint.h>
@@ -27,7 +27,7 @@ static void mark_start(int fiber) {
 }
 
 /** 准备好一个纤程的栈和起点。 */
-static void prepare(int fiber) {
+static void prepare_fiber(int fiber) {
   ucontext_t context;
   getcontext(&context);
   context.uc_stack.ss_sp = stacks[fiber];
@@ -40,7 +40,7 @@ static void prepare(int fiber) {
 void fiber_setup(void (*entry)(void)) {
   fiber_entry = entry;
   for (int fiber = 0; fiber < MAX_THREADS; fiber++)
-    prepare(fiber);
+    prepare_fiber(fiber);
 }
 
 /** 让纤程下次从头开始。 */

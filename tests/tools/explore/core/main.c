@@ -6,7 +6,7 @@
  *     explorer search 序号 抢占次数 预算 [地址…]    搜索
  *     explorer replay 序号 选择 [地址…]             重放一种交错
  *
- * 地址是已知有竞争的那些，见 shadow_tolerate。
+ * 地址是已知有竞争的那些，见 race_tolerate。
  */
 #include <limits.h>
 #include <signal.h>
@@ -106,7 +106,7 @@ static void search(int max_preemptions, long budget) {
 }
 
 /** 选定场景，并为反复执行做好准备。 */
-static void prepare(const struct scenario* chosen, char** addresses) {
+static void load_scenario(const struct scenario* chosen, char** addresses) {
   size_t size = (size_t)(subject_end - subject_start);
   char workers[16];
 
@@ -115,7 +115,7 @@ static void prepare(const struct scenario* chosen, char** addresses) {
   setenv("UV_THREADPOOL_SIZE", workers, true);
   initial_globals = memcpy(malloc(size), subject_start, size);
   for (; *addresses != NULL; addresses++)
-    shadow_tolerate(strtoul(*addresses, NULL, 10));
+    race_tolerate(strtoul(*addresses, NULL, 10));
   scheduler_setup();
   catch_signals();
 }
@@ -123,10 +123,10 @@ static void prepare(const struct scenario* chosen, char** addresses) {
 /** 入口。 */
 int main(int argc, char** argv) {
   if (argc >= 5 && strcmp(argv[1], "search") == 0) {
-    prepare(&scenarios[strtol(argv[2], NULL, 10)], argv + 5);
+    load_scenario(&scenarios[strtol(argv[2], NULL, 10)], argv + 5);
     search((int)strtol(argv[3], NULL, 10), strtol(argv[4], NULL, 10));
   } else if (argc >= 4 && strcmp(argv[1], "replay") == 0) {
-    prepare(&scenarios[strtol(argv[2], NULL, 10)], argv + 4);
+    load_scenario(&scenarios[strtol(argv[2], NULL, 10)], argv + 4);
     search_follow(argv[3]);
     trace_enable();
     run_once(false);

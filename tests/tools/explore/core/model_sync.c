@@ -16,7 +16,7 @@ static struct cell* use(const char* op, const void* object, long value) {
   trace(op, object, value);
   if (cell->is_destroyed)
     fail("freed", object, 0, "");
-  shadow_check(cell, ATOMIC | WRITE);
+  race_check(object, 1, ATOMIC | WRITE);
   return cell;
 }
 
@@ -26,7 +26,7 @@ static int initialize(const void* object, long value) {
   model_step(STEP("init", object));
   trace("init", object, value);
   cell->is_destroyed = false;
-  shadow_check(cell, WRITE);
+  race_check(object, 1, WRITE);
   cell->value = value;
   return 0;
 }
@@ -36,7 +36,7 @@ static int destroy(const void* object) {
   struct cell* cell = shadow_of(object);
   model_step(STEP("destroy", object));
   trace("destroy", object, 1);
-  shadow_check(cell, WRITE);
+  race_check(object, 1, WRITE);
   cell->is_destroyed = true;
   return 0;
 }
@@ -116,7 +116,7 @@ int model_pthread_cond_destroy(pthread_cond_t* cond) {
 /** 放开锁并睡下，醒来后重新拿到锁。 */
 static int sleep_on(const void* cond, const void* mutex, uint64_t deadline) {
   model_step(STEP("sleep", cond));
-  shadow_check(shadow_of(cond), ATOMIC | WRITE);
+  race_check(cond, 1, ATOMIC | WRITE);
   shadow_order(shadow_of(mutex));
   drop("sleep", mutex, (long)cond);
 

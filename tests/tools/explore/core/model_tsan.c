@@ -85,7 +85,7 @@ static void record_atomic(const char* op, const void* address, size_t size,
                &cell->released);
   else
     cell->released = (struct clock){{0}};
-  shadow_check(cell, writes ? ATOMIC | WRITE : ATOMIC);
+  race_check(address, 1, writes ? ATOMIC | WRITE : ATOMIC);
   if (writes && releases(order))
     shadow_release(cell);
   else if (writes)
@@ -117,7 +117,7 @@ static void store(void* address, size_t size, uint64_t value, int order) {
   }
   buffer_push((struct store){address, size, value,
                              releases(order) ? self->clock : self->fenced});
-  shadow_check(shadow_of(address), ATOMIC | WRITE);
+  race_check(address, 1, ATOMIC | WRITE);
   self->clock.of[self->id]++;
 }
 

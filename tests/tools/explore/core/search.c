@@ -22,13 +22,14 @@ struct fork {
 static struct fork path[MAX_FORKS]; /**< 走过的路 */
 static int length;                  /**< path 里已经定下的岔口数 */
 static int depth;                   /**< 这次执行走过的岔口数 */
-static int bound;                   /**< 一次执行最多抢占几次 */
-static int spent;                   /**< 这次执行已经抢占了几次 */
+static int shared; /**< 到第几个岔口为止，和上一次走的一样 */
+static int bound;  /**< 一次执行最多抢占几次 */
+static int spent;  /**< 这次执行已经抢占了几次 */
 
 /** 从树根开始新的一轮搜索。 */
 void search_start(int preemptions) {
   bound = preemptions;
-  length = depth = spent = 0;
+  length = depth = shared = spent = 0;
 }
 
 /** 不搜索，只照着 choices 走一遍，每个数字是一个选择。走完之后总选第一条。 */
@@ -54,6 +55,16 @@ int search_choose(int free_options, int all_options) {
   return taken;
 }
 
+/** 这次执行走过了几个岔口。 */
+int search_depth(void) {
+  return depth;
+}
+
+/** 走过 forks 个岔口时，是否还在重走上一次的路。 */
+bool search_retraces(int forks) {
+  return forks < shared;
+}
+
 /** 是否到过这个状态，而且当时剩下的抢占次数不比现在少。是的话，往后的路都走过了。 */
 bool search_visited(uint64_t state) {
   static uint64_t visited[VISITED_SLOTS]; /* 最低的字节存剩下的抢占次数。 */
@@ -74,6 +85,7 @@ bool search_backtrack(void) {
   depth = spent = 0;
   while (length > 0 && ++path[length - 1].taken >= path[length - 1].allowed)
     length--;
+  shared = length;
   return length > 0;
 }
 

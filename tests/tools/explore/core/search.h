@@ -16,6 +16,8 @@
 void search_start(int preemptions);
 void search_follow(const char* choices);
 int search_choose(int free_options, int all_options);
+int search_depth(void);
+bool search_retraces(int forks);
 bool search_visited(uint64_t state);
 bool search_backtrack(void);
 void search_describe(char* choices);

@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 #include <fiber.h>
 
@@ -85,12 +84,4 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
 static inline void clock_join(struct clock* into, const struct clock* from) {
   for (int i = 0; i < MAX_THREADS; i++)
     into->of[i] = into->of[i] > from->of[i] ? into->of[i] : from->of[i];
-}
-
-/** 发生在 earlier 之前的事，是否都发生在 later 之前。不带分支，好让编译器一次比完。 */
-static inline bool clock_covers(const struct clock* later,
-                                const struct clock* earlier) {
-  struct clock joined = *later;
-  clock_join(&joined, earlier);
-  return memcmp(&joined, later, sizeof(joined)) == 0;
 }

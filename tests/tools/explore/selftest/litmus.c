@@ -90,6 +90,20 @@ SCENARIO(one_fence, 0, "race：只有一边有栅栏") {
   receive(memory_order_relaxed);
 }
 
+static void read_if_early(void* unused) {
+  (void)unused;
+  if (atomic_load_explicit(&flag, memory_order_relaxed) == 0)
+    count = data;
+}
+
+/* 写在第一个岔口之前，读要换一条路才发生：回溯时不能忘掉那次写。 */
+SCENARIO(late_race, 0, "race：竞争的两次访问隔着一个岔口") {
+  uv_thread_t other = spawn(read_if_early, NULL);
+  data = 1;
+  flag = 1;
+  join(other);
+}
+
 /* ---- 自旋 ---- */
 
 static void add_under_spinlock(void* unused) {
