@@ -126,7 +126,6 @@ int uv_loop_configure(uv_loop_t* loop, uv_loop_option option, ...) {
     return UV_ENOSYS;
 
   va_start(args, option);
-  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)：clang-tidy 14 的误报。 */
   int signum = va_arg(args, int);
   va_end(args);
   if (signum != SIGPROF)

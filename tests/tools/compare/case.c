@@ -19,7 +19,7 @@ void register_comparison(struct comparison* comparison) {
 void say(const char* format, ...) {
   va_list args;
   va_start(args, format);
-  vprintf(format, args); /* NOLINT(clang-analyzer-valist.*)：误报 */
+  vprintf(format, args);
   va_end(args);
   putchar('\n');
 }

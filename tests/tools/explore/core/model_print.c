@@ -12,7 +12,6 @@
 /** 把一句话记进故事。打印也要计数，不然只打印的死循环会写个没完。 */
 static int say_list(const char* format, va_list arguments) {
   char text[256];
-  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)：clang-tidy 14 的误报。 */
   int length = vsnprintf(text, sizeof(text), format, arguments);
   trace_thread(self, "print", NULL, 0, text);
   model_count_work(10);
