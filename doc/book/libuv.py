@@ -111,5 +111,5 @@ def annotate(page: Page, copy: Optional[Copy], stages: dict[str, Stage]) -> Page
     if copy is None or BANNER not in page.html:
         return page
     notes = notes_in(read_text(Path(page.origin)))
-    return replace(page, html=side_by_side(page.html, notes, copy,
-                                           lambda name: our_code(name, stages)))
+    html = side_by_side(page.html, notes, copy, lambda name: our_code(name, stages))
+    return replace(page, html=html, style="annotated")
