@@ -5,6 +5,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,10 +19,10 @@ TIMEOUT_SECONDS = 600
 
 
 def copy_repository(copy: Path) -> None:
-    def generated(folder: str, _: list[str]) -> list[str]:
-        return ["build", "work", ".git", ".cache"] if folder == "." else []
-
-    shutil.copytree(".", copy, ignore=generated, dirs_exist_ok=True)
+    """编译好的东西连同修改时间一起带上，就不必从头再编。"""
+    for name in "Makefile", "LICENSE", "stages", "tests", "doc", "build/explore", "build/[0-9]*":
+        for path in Path().glob(name):
+            subprocess.run(["cp", "-a", "--parents", path, copy], check=True)
 
 
 def run(command: str, folder: Path) -> tuple[int, list[str]]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass, field
 from typing import Iterator
 
@@ -65,8 +66,8 @@ def sanitize(answer: Answer, sanitizer: str) -> Failure | None:
 def search(answer: Answer, scenario: str, seconds: int) -> Failure | None:
     """scenario 是空的，就搜索所有场景。"""
     exercise = answer.exercise
-    status, output = run(["python3", "-B", "-m", "tests.tools.explore.report.commands", "explore",
-                          f"{exercise.stage}={programs.build_explorer(answer)}"],
+    status, output = run([sys.executable, "-B", "-m", "tests.tools.explore.report.commands",
+                          "explore", f"{exercise.stage}={programs.build_explorer(answer)}"],
                          seconds, SCENARIO=scenario)
     if status == 0:
         return None
