@@ -27,6 +27,8 @@ SOURCES := $(filter-out $(DEMO) $(HEADERS),$(FILES))
 COMPILE = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(LAYERS)) \
   $(flags.$(WAKEUP)) $(flags.$(SANITIZE)) $(CPPFLAGS) $(CFLAGS)
 objects-of = $(patsubst %.c,$(OUT)/obj/%.o,$1)
+PRECOMPILED := $(if $(filter %/uv.h,$(HEADERS)),$(OUT)/uv.h.gch)
+USE_PRECOMPILED := $(if $(PRECOMPILED),-iquote $(OUT) -include uv.h)
 
 .PHONY: demo library files FORCE
 .DELETE_ON_ERROR:
@@ -46,13 +48,21 @@ $(OUT)/libuvpool.a: $(call objects-of,$(SOURCES)) $(OUT)/manifest
 	rm -f $@
 	$(AR) rcs $@ $(filter %.o,$^)
 
-# 双引号会先找同一目录下的旧头文件，悄悄绕过后面的层，所以一律要求尖括号。
-$(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest
-	if grep -Hn '^ *# *include *"' $< $(HEADERS) >&2; then \
-	  echo '请把上面的 #include "…" 改成 #include <…>，否则会用到旧阶段的头文件。' >&2; \
-	  exit 1; fi
+$(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest $(PRECOMPILED)
+	$(refuse-quotes)
 	mkdir -p $(@D)
-	$(COMPILE) $(EXTRA_FLAGS) -c $< -o $@
+	$(COMPILE) $(if $(filter $(LAYER)/%,$<),,$(USE_PRECOMPILED)) $(EXTRA_FLAGS) -c $< -o $@
+
+# 编译的时间大半花在 uv.h 带进来的系统头文件上，所以先把它编译好。只有 gcc 会用这个结果。
+$(OUT)/uv.h.gch: $(HEADERS) $(OUT)/manifest
+	$(refuse-quotes)
+	$(COMPILE) -include uv.h -x c-header /dev/null -o $@
+
+# 双引号会先找同一目录下的旧头文件，悄悄绕过后面的层，所以一律要求尖括号。
+define refuse-quotes
+if grep -Hn '^ *# *include *"' $(filter %.c %.h,$^) >&2; then \
+  echo '请把上面的 #include "…" 改成 #include <…>，否则会用到旧阶段的头文件。' >&2; exit 1; fi
+endef
 
 # 编译选项或文件清单一变就全部重编：只看修改时间，发现不了头文件被新的一层盖住。
 $(OUT)/manifest: export MANIFEST = $(COMPILE) $(LDFLAGS) $(FILES)
