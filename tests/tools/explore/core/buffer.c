@@ -8,9 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <buffer.h>
-#include <shadow.h>
-#include <trace.h>
+#include <core.h>
 
 /** 把一次写排进写缓冲。调用者保证还有空位。 */
 void buffer_push(struct store store) {

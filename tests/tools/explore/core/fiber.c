@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-#include <fiber.h>
+#include <core.h>
 
 static char stacks[MAX_THREADS][256 << 10]; /**< 各个纤程的栈 */
 static jmp_buf starts[MAX_THREADS];         /**< 各个纤程的起点 */

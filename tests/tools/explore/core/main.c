@@ -17,7 +17,6 @@
 
 #include <explore.h>
 #include <model.h>
-#include <search.h>
 
 /** 出错的交错找到这么多种，就不再找更短的。 */
 #define ENOUGH_FAILURES 300

@@ -9,9 +9,7 @@
 
 #include <time.h>
 
-#include <scheduler.h>
-#include <shadow.h>
-#include <trace.h>
+#include <core.h>
 
 /* 替身只由改过名的目标文件调用，用不着原型。 */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"

@@ -9,7 +9,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include <buffer.h>
 #include <model.h>
 
 /** 不需要初始化。 */

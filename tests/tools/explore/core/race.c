@@ -7,9 +7,7 @@
  *
  * 一次执行的大半是在重走上一次的路。那一段已经查过，记录也还留着；要撤销的只是分手之后的。
  */
-#include <race.h>
-#include <scheduler.h>
-#include <search.h>
+#include <core.h>
 
 /** 一次执行最多改动多少次记录；最多容忍几个地址上的竞争。 */
 enum { MAX_EDITS = 1 << 17, RECORDS = 2 * MAX_EDITS, MAX_TOLERATED = 32 };

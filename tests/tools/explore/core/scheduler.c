@@ -7,9 +7,7 @@
  */
 #include <stdlib.h>
 
-#include <scheduler.h>
-#include <search.h>
-#include <trace.h>
+#include <core.h>
 
 /** 一个岔口上可以选的线程。 */
 struct options {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <search.h>
+#include <core.h>
 
 /** 记住多少个到过的状态。记不下就忘掉旧的，只是多做些重复的搜索。 */
 #define VISITED_SLOTS (1U << 20)

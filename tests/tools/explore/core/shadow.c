@@ -5,9 +5,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include <scheduler.h>
-#include <shadow.h>
-#include <trace.h>
+#include <core.h>
 
 /** 影子的个数。用到一半就不再接收新的地址。 */
 #define CELLS (1U << 16)

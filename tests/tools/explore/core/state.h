@@ -8,7 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <fiber.h>
+/** 最多模拟几个线程。 */
+#define MAX_THREADS 8
 
 /** 函数调用最多嵌套几层。 */
 #define MAX_FRAMES 64

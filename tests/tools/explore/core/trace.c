@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <trace.h>
+#include <core.h>
 
 /** 最多盯着多少个字。 */
 #define MAX_WATCHED 16384
