@@ -152,6 +152,16 @@ TEST_EACH(trace_damaged, 0, 2, "记录损坏了，就说是哪个文件，不下
   assert_never_says("个请求");
 }
 
+TEST(trace_export_killed, "写 trace.json 的进程被杀死了，就说出来，网页照写") {
+  run(TRACE SUBJECT
+      "storm 10 > /dev/null 2>&1; rm $D/t/index.html; echo 'import os; "
+      "os.register_at_fork(after_in_child=lambda: os.kill(os.getpid(), 9))' "
+      "> $D/sitecustomize.py; PYTHONPATH=$D " UVPOOL
+      "report $D/t || ls $D/t/index.html");
+  assert_says("被信号 9 结束了");
+  assert_says("/t/index.html\n");
+}
+
 TEST(trace_is_private, "路径在终端里只是文字；记录和报告只有主人能读") {
   run("UV_THREADPOOL_SIZE=1 " TRACE SUBJECT
       "kinds \"$(printf '/\\033[2J\"\\377')\" abandon; "

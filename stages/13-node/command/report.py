@@ -78,6 +78,9 @@ def make(folder: Path) -> bool:
     say(terminal.summary(analyses, notes))
     has_page = write(html, page.document(analyses, notes))
     exporter.join()
+    if exporter.exitcode and exporter.exitcode < 0:
+        say(f"uvpool：没能写出 {printable(json)}，写它的进程被信号 {-exporter.exitcode} 结束了，"
+            "也许是内存不够。")
     is_written = has_page and exporter.exitcode == 0
     if is_written and analyses:
         say(f"时间线：{printable(html)}；给 Perfetto 的：{printable(json)}")
