@@ -4,17 +4,14 @@
 override STAGE := 05-slow-io
 override SANITIZE :=
 OUT ?= build/uvpool
-include stages/build.mk
+include stages/build.mk stages/libuv.mk
 
 HERE := stages/13-node
 LIB := $(OUT)/lib/uvpool
 EXTRA_FLAGS := -fPIC -I$(HERE)
 
-# 这些文件里的 <uv.h> 是系统里 libuv 的。不写 rpath 的话，载入的不一定是 pkg-config 选中的那个。
-LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) -Wno-psabi -I$(HERE) \
-  $(CPPFLAGS) $(CFLAGS) $(shell pkg-config --cflags libuv) -idirafter stages/12-poll
-LIBUV_LINK := $(shell pkg-config --libs libuv) \
-  -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
+# 这些文件里的 <uv.h> 是系统里 libuv 的。
+LIBUV_COMPILE += -Wno-psabi -I$(HERE) -idirafter stages/12-poll
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
   $(call newest,trace/$(name),$(LAYER) $(HERE)))
 COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.*))
@@ -46,8 +43,6 @@ $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/expo
 # 链接真正的 libuv 的程序：演示，和测试里被跟踪的程序。
 $(OUT)/programs/%: %.c $(OUT)/libuv-manifest
 	mkdir -p $(@D)
-	$(LIBUV_COMPILE) -rdynamic $< $(LIBUV_LINK) $(LDFLAGS) -o $@
+	$(LIBUV_COMPILE) -rdynamic $< $(LIBUV_LINK) -o $@
 
-$(OUT)/libuv-manifest: export MANIFEST := $(LIBUV_COMPILE) $(LIBUV_LINK) $(LDFLAGS) $(TRACER)
-$(OUT)/libuv-manifest: FORCE
-	$(refresh-manifest)
+$(OUT)/libuv-manifest: export MANIFEST += $(TRACER)

@@ -14,7 +14,7 @@ from statistics import median
 
 from tests.tools.terminal import number, number_setting, pad, run_main, setting, width
 from . import chart, variants
-from .measure import Case, Runs, measure, numbers_from, speedup
+from .measure import Case, Runs, measure, run, speedup
 
 # 每种负载从第几阶段起能运行。
 WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", "file64", "cpu",
@@ -22,7 +22,7 @@ WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", 
 WORKLOADS |= {"socket": 12, "echo": 12}
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
-OUT = Path("build/bench")
+CHART, ON_LIBUV = Path("build/bench/chart.svg"), "build/bench/workloads-libuv"
 
 
 def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
@@ -44,16 +44,16 @@ def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
            for case, runs in results.items()]
     print_table("每个任务用掉的 CPU 时间，微秒：", ["负载 · 线程", "libuv", *stages], cpu)
 
-    floors = [numbers_from([str(OUT / "floors")]) for _ in range(rounds)]
-    futex, eventfd = (median(column) / 1e3 for column in zip(*floors))
+    futex, eventfd = (median(run(ON_LIBUV, Case(floor, 4), 100).cost for _ in range(rounds))
+                      for floor in ("futex", "eventfd"))
     print(f"\n两个线程互相唤醒一个来回：futex {futex:.1f} 微秒，eventfd {eventfd:.1f} 微秒。")
 
 
 def draw(results: dict[Case, Runs], stages: list[str], version: str) -> None:
     rows = {str(case): {name: speedup(runs, name) for name in stages if name in runs}
             for case, runs in results.items()}
-    (OUT / "chart.svg").write_text(chart.draw(f"速度是 libuv {version} 的几倍", stages, rows))
-    print(f"图在 {OUT / 'chart.svg'}。")
+    CHART.write_text(chart.draw(f"速度是 libuv {version} 的几倍", stages, rows))
+    print(f"图在 {CHART}。")
 
 
 def compare_with_libuv(programs: dict[int, str], workloads: list[str], rounds: int,
@@ -62,7 +62,7 @@ def compare_with_libuv(programs: dict[int, str], workloads: list[str], rounds: i
     names = {stage: f"第 {stage} 阶段" for stage in programs}
     sizes = [number("THREADS", word, 1, 1024) for word in words("THREADS")] or POOL_SIZES
     plan = {Case(workload, threads): {
-                "libuv": str(OUT / "workloads-libuv"),
+                "libuv": ON_LIBUV,
                 **{names[n]: path for n, path in programs.items() if n >= WORKLOADS[workload]}}
             for workload in workloads for threads in sizes}
     results = measure(plan, rounds or 1, 100 if rounds else 5)

@@ -1,8 +1,6 @@
 # 构建基准测试：同一份源码，同样的选项，链接不同的库。参数和 stages/build.mk 相同。
 
-include stages/build.mk
-
-PLAIN = $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+include stages/build.mk stages/libuv.mk
 
 HERE := tests/tools/bench
 WORKLOADS := $(addprefix $(HERE)/,driver.c workloads.c files.c)
@@ -11,18 +9,13 @@ SOCKET := $(HERE)/socket.c
 
 .PHONY: ours references
 ours: $(OUT)/workloads
-references: build/bench/workloads-libuv build/bench/floors
+references: build/bench/workloads-libuv
 
 $(OUT)/workloads: $(WORKLOADS) $(if $(filter %/uv/poll.h,$(HEADERS)),$(SOCKET)) \
   $(HERE)/driver.h $(OUT)/libuvpool.a
 	$(COMPILE) -I$(HERE) $(filter-out %.h,$^) $(LDFLAGS) -o $@
 
 # 每次都重新构建：PKG_CONFIG_PATH 可能已经指向另一个 libuv。
-build/bench/workloads-libuv: $(WORKLOADS) $(SOCKET) FORCE
+build/bench/workloads-libuv: $(WORKLOADS) $(SOCKET) $(HERE)/floors.c FORCE
 	mkdir -p $(@D)
-	$(PLAIN) -I$(HERE) $(filter %.c,$^) $$(pkg-config --cflags --libs libuv) \
-	  -Wl,-rpath,"$$(pkg-config --variable=libdir libuv)" $(LDFLAGS) -o $@
-
-build/bench/floors: $(HERE)/floors.c FORCE
-	mkdir -p $(@D)
-	$(PLAIN) $< $(LDFLAGS) -o $@
+	$(LIBUV_COMPILE) -I$(HERE) $(filter %.c,$^) $(LIBUV_LINK) -o $@

@@ -1,83 +1,59 @@
-/* 这台机器的底线：两个线程轮流叫醒对方，一个来回要多少纳秒。不涉及任何线程池。
- *
- * 打印两个数：睡在 futex 上（信号量就是它）的，和睡在 eventfd 上的。 */
-#include <pthread.h>
+/* 这台机器的底线：两个线程轮流叫醒对方，一个来回算一个任务。不涉及线程池。 */
 #include <semaphore.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/eventfd.h>
-#include <time.h>
+
+#include <driver.h>
 
 enum { TRIPS = 2000 };
 
-/* 叫醒某一方，和作为某一方睡下。side 是 0 或 1。 */
-struct channel {
-  int (*wake)(int side);
-  int (*sleep)(int side);
-};
-
+static bool uses_futex; /* 信号量就是睡在 futex 上的。 */
 static sem_t semaphores[2];
 static int descriptors[2];
 
-static void check(int err) {
-  if (err != 0) {
-    perror("floors");
-    exit(1);
-  }
+static void wake(int side) {
+  int err = uses_futex ? sem_post(&semaphores[side])
+                       : eventfd_write(descriptors[side], 1);
+  require(err == 0, "叫不醒对方");
 }
 
-static int wake_futex(int side) {
-  return sem_post(&semaphores[side]);
-}
-
-static int sleep_futex(int side) {
-  return sem_wait(&semaphores[side]);
-}
-
-static int wake_eventfd(int side) {
-  return eventfd_write(descriptors[side], 1);
-}
-
-static int sleep_eventfd(int side) {
+static void sleep_as(int side) {
   eventfd_t value;
-  return eventfd_read(descriptors[side], &value);
+  int err = uses_futex ? sem_wait(&semaphores[side])
+                       : eventfd_read(descriptors[side], &value);
+  require(err == 0, "睡不下去");
 }
 
-static void* answer(void* arg) {
-  const struct channel* channel = arg;
+static void answer(void* unused) {
+  (void)unused;
   for (int i = 0; i < TRIPS; i++) {
-    check(channel->sleep(1));
-    check(channel->wake(0));
+    sleep_as(1);
+    wake(0);
   }
-  return NULL;
 }
 
-static long long now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
+static long round_trips(void) {
+  uv_thread_t partner;
 
-static long long round_trip(struct channel channel) {
-  pthread_t partner;
-
-  check(pthread_create(&partner, NULL, answer, &channel));
-  long long start = now();
+  require(uv_thread_create(&partner, answer, NULL) == 0, "无法创建线程");
+  start_clocks();
   for (int i = 0; i < TRIPS; i++) {
-    check(channel.wake(1));
-    check(channel.sleep(0));
+    wake(1);
+    sleep_as(0);
   }
-  long long elapsed = now() - start;
-  check(pthread_join(partner, NULL));
-  return elapsed / TRIPS;
+  stop_clocks();
+  uv_thread_join(&partner);
+  return TRIPS;
 }
 
-int main(void) {
-  for (int side = 0; side < 2; side++) {
-    check(sem_init(&semaphores[side], 0, 0));
-    descriptors[side] = eventfd(0, 0);
-  }
-  printf("%lld ", round_trip((struct channel){wake_futex, sleep_futex}));
-  printf("%lld\n", round_trip((struct channel){wake_eventfd, sleep_eventfd}));
-  return 0;
+WORKLOAD(futex) {
+  uses_futex = true;
+  sem_init(&semaphores[0], 0, 0);
+  sem_init(&semaphores[1], 0, 0);
+  return round_trips();
+}
+
+WORKLOAD(eventfd) {
+  descriptors[0] = eventfd(0, 0);
+  descriptors[1] = eventfd(0, 0);
+  return round_trips();
 }

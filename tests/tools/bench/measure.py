@@ -29,7 +29,7 @@ class Run:
 Runs = dict[str, list[Run]]  # 每个程序在各轮的成绩
 
 
-def numbers_from(command: list[str], threads: int = 4) -> list[int]:
+def numbers_from(command: list[str], threads: int) -> list[int]:
     shown = f"UV_THREADPOOL_SIZE={threads} {' '.join(command)}"
     try:
         done = subprocess.run(command, env={**os.environ, "UV_THREADPOOL_SIZE": str(threads)},

@@ -1,6 +1,6 @@
 # 把每个对照程序构建两遍：$(OUT)/compare/uvpool/ 和 $(OUT)/compare/libuv/。
 
-include stages/build.mk
+include stages/build.mk stages/libuv.mk
 
 HERE := tests/tools/compare
 BOTH := $(OUT)/compare
@@ -11,12 +11,6 @@ CASES := $(sort $(wildcard $(NUMBERS:%=$(HERE)/%-*.c))) \
 DEMOS := $(filter $(call stages-upto,$(STAGE)),\
   06-async-send 07-cancel 08-fork-exit 09-fs-dns 10-runloop)
 PROGRAMS := cases $(DEMOS)
-
-# 不写 rpath 的话，运行时载入的会是系统里的那个 libuv，而不是 pkg-config 选中的。
-LIBUV_COMPILE := $(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
-  $(shell pkg-config --cflags libuv)
-LIBUV_LINK := $(shell pkg-config --libs libuv) \
-  -Wl,-rpath,$(shell pkg-config --variable=libdir libuv)
 
 .PHONY: both-sides
 both-sides: $(foreach side,uvpool libuv,$(PROGRAMS:%=$(BOTH)/$(side)/%))
@@ -32,11 +26,6 @@ $(PROGRAMS:%=$(BOTH)/uvpool/%): $(OUT)/libuvpool.a
 	mkdir -p $(@D)
 	$(COMPILE) -I$(HERE) $(filter %.c,$^) $(OUT)/libuvpool.a $(LDFLAGS) -o $@
 
-$(PROGRAMS:%=$(BOTH)/libuv/%): $(BOTH)/libuv/manifest
-	$(LIBUV_COMPILE) -I$(HERE) $(filter %.c,$^) $(LIBUV_LINK) $(LDFLAGS) -o $@
-
-# 换了一个 libuv 就重编。
-$(BOTH)/libuv/manifest: export MANIFEST := $(LIBUV_COMPILE) $(LIBUV_LINK) $(LDFLAGS) \
-  $(shell pkg-config --modversion libuv)
-$(BOTH)/libuv/manifest: FORCE
-	$(refresh-manifest)
+$(PROGRAMS:%=$(BOTH)/libuv/%): $(OUT)/libuv-manifest
+	mkdir -p $(@D)
+	$(LIBUV_COMPILE) -I$(HERE) $(filter %.c,$^) $(LIBUV_LINK) -o $@
