@@ -48,7 +48,7 @@ setup:
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
 include stages/verbs.mk stages/install.mk \
-  $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc tests/checks/*))
+  $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc tests/checks))
 
 ## clean: 删除 build/ 里生成的一切
 clean:

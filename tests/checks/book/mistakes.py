@@ -37,7 +37,7 @@ class SmallBook(unittest.TestCase):
         scratch = TemporaryDirectory(prefix="小书 ")
         cls.addClassCleanup(scratch.cleanup)
         cls.original = Path(scratch.name, "original")
-        for tools in "doc", "tests/checks/book", "tests/tools":
+        for tools in "doc", "tests/checks", "tests/tools":
             shutil.copytree(tools, cls.original / tools, ignore=shutil.ignore_patterns("*.md"))
         for name, text in FILES.items():
             (cls.original / name).parent.mkdir(parents=True, exist_ok=True)

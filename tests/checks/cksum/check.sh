@@ -1,27 +1,19 @@
 #!/usr/bin/env bash
 # 用法：check.sh 演示程序。每一条都在临时目录里运行它，和系统的 cksum 比较。
-# shellcheck disable=SC2317 # 下面的函数都由 promise 间接调用。
-set -u
+. tests/checks/promise.sh
 program=$(realpath "$1")
-scratch=$(mktemp -d) || exit
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit
-failed=0
+cd "$scratch"
 
 ours() { timeout 300 "$program" "$@"; }
 
 # same 参数…：两个程序都成功，输出也相同。
 same() { ours "$@" >ours.txt && cksum "$@" | cmp - ours.txt; }
 
-# promise 说明 命令…：在子 shell 里运行命令，报告结果。
-promise() {
-  if ("${@:2}"); then echo "  ✓ $1"; else echo "  ✗ $1"; failed=1; fi
-}
-
 # complains 文字 参数…：退出码是 1，标准错误里有这段文字。
 complains() {
-  ours "${@:2}" 2>errors.txt
-  [ $? = 1 ] && grep -q "$1" errors.txt
+  local status=0
+  ours "${@:2}" 2>errors.txt || status=$?
+  [ "$status" = 1 ] && grep -q "$1" errors.txt
 }
 
 odd_names() {
@@ -82,4 +74,3 @@ promise '三万个文件' many_files
 promise '最多只能打开 7 个描述符' few_descriptors
 promise '超过 4 GiB 的文件，内存限制在 256 MiB' huge_file
 promise '标准输出写不了或标准输入关着时，报错退出' broken_streams
-exit "$failed"

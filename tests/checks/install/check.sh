@@ -1,19 +1,7 @@
 #!/bin/bash
 # 以使用者的身份检查 make install 和 make dist。要用到 g++、pkg-config 和 libuv1-dev。
-#   check.sh          检查全部
-#   check.sh 名字…    只检查这几项，名字见文件末尾
-set -euo pipefail
-cd "$(dirname "$0")/../../.."
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+. tests/checks/promise.sh
 cp tests/checks/install/consumer.c "$scratch/"
-unset PREFIX DESTDIR
-
-fail() {
-  echo "$1" >&2
-  exit 1
-}
 
 # consume 前缀 软件包 编译器和选项…：在仓库外面编译并运行 consumer.c。
 # pkg-config 用反斜杠转义空格，xargs 认得，$(…) 不认得。
@@ -27,7 +15,6 @@ consume() (
 c_and_cxx() {
   local stage
   for stage in stages/0[6-9]-* stages/[1-9][0-9]-*; do
-    [ -d "$stage" ] || continue
     stage=$(basename "${stage%%-*}")
     make "stage-$stage" install PREFIX="$scratch/$stage"
     # 有的头文件 uv.h 不包含，所以把装上的全部包含一遍。
@@ -108,52 +95,21 @@ refusals() {
   grep 无法写入 "$scratch/why"
 }
 
+# 源码包能不能用，由 .ci/run 来查：它的所有检查都在源码包里做。
 tarball() {
-  local copy="$scratch/源码 副本" tarball
-  tarball=$(make dist | grep -o 'build/.*\.tar\.gz')
-  mkdir "$copy" "$scratch/bin"
-  tar -xzf "$tarball" -C "$copy"
-
-  # 用一个只会留下记号的 git 挡住真的。
-  # shellcheck disable=SC2016
-  printf '%s\n' '#!/bin/sh' 'touch "$0.called"; exit 127' >"$scratch/bin/git"
-  chmod +x "$scratch/bin/git"
-  cd "$copy"/uvpool-*
-  PATH=$scratch/bin:$PATH make setup tour
-  PATH=$scratch/bin:$PATH make setup test
-  [ ! -e "$scratch/bin/git.called" ] || fail '构建用到了 git'
+  mkdir "$scratch/unpacked"
+  tar -xzf "$(make dist | grep -o 'build/.*\.tar\.gz')" -C "$scratch/unpacked"
+  for name in README.md LICENSE Makefile stages tests doc diagrams; do
+    diff -r -x __pycache__ -x '*~' "$name" "$scratch"/unpacked/*/"$name"
+  done
 }
 
-# check 名字 承诺：运行一项，只在失败时显示它的输出。
-check() {
-  [[ -z $selected || " $selected " == *" $1 "* ]] || return 0
-  set +e
-  (set -e; "$1") >"$scratch/log" 2>&1
-  local status=$?
-  set -e
-  if [ "$status" = 0 ]; then
-    echo "  ✓ $2"
-    passed=$((passed + 1))
-  else
-    echo "  ✗ $2（$1）"
-    tail -n 30 "$scratch/log" | sed 's/^/      /'
-    failed=$((failed + 1))
-  fi
-}
-
-for name; do
-  grep -q "^check $name " tests/checks/install/check.sh ||
-    fail "没有名叫 $name 的检查，名字见这个脚本的末尾。"
-done
-selected=$* passed=0 failed=0
-check c_and_cxx '从第 6 阶段起，装好的库能供仓库外的 C 和 C++ 程序使用'
-check odd_prefixes 'PREFIX 可以带空格、引号和中文，可以是相对路径，可以以 ~ 开头'
-check destdir '装进 DESTDIR 的文件，搬到 PREFIX 就能用'
-check beside_libuv '和系统里的 libuv 互不干扰'
-check symbols '导出的符号都以 uv 开头'
-check the_command '装好的 uvpool 命令不依赖仓库，搬了家、路径里有空格也能用'
-check without_libuv '没有 libuv 的头文件时只装库，并说明少装了什么'
-check refusals '阶段太早或者位置写不进去时，说明原因并失败'
-check tarball '源码包不靠 git，就能通过 README 里的两条命令'
-printf '\n%d passed, %d failed\n' "$passed" "$failed"
-[ "$failed" = 0 ]
+promise '从第 6 阶段起，装好的库能供仓库外的 C 和 C++ 程序使用' c_and_cxx
+promise 'PREFIX 可以带空格、引号和中文，可以是相对路径，可以以 ~ 开头' odd_prefixes
+promise '装进 DESTDIR 的文件，搬到 PREFIX 就能用' destdir
+promise '和系统里的 libuv 互不干扰' beside_libuv
+promise '导出的符号都以 uv 开头' symbols
+promise '装好的 uvpool 命令不依赖仓库，搬了家、路径里有空格也能用' the_command
+promise '没有 libuv 的头文件时只装库，并说明少装了什么' without_libuv
+promise '阶段太早或者位置写不进去时，说明原因并失败' refusals
+promise '源码包里的文件一个不少' tarball

@@ -10,6 +10,7 @@ from doc.book.libuv import Note
 from doc.book.passages import VERSION_FILE, WHOLE_FILES, Copy, Source
 from doc.book.site import Page
 from doc.book.stage import Stage
+from tests.tools.overlay import write_layer
 
 PAGES = [Path("doc/libuv-threadpool.md"), Path("doc/libuv-async.md")]
 TAG, LENGTHS = "1.52.1", (429, 420)
@@ -41,7 +42,7 @@ def shown_lines(html: str, file: str) -> list[tuple[int, str]]:
     """页面上显示了 file 的哪些行，读者看到的是什么。"""
     listings = re.findall(rf"{file}</figcaption>(.*?)</figure>", html, re.S)
     return sorted((int(number), unescape(re.sub("<[^>]*>", "", row)))
-                  for number, row in re.findall(r'data-line="(\d+)">(.*)', "".join(listings)))
+                  for number, row in re.findall(r'data-new="(\d+)".*?>(.*)', "".join(listings)))
 
 
 class Notes(unittest.TestCase):
@@ -80,10 +81,8 @@ class MadeUpCopy(unittest.TestCase):
         self.node = Path(scratch.name)
         self.root = self.node / "deps/uv"
         version = "".join(f"#define UV_VERSION_{part} 7\n" for part in ("MAJOR", "MINOR", "PATCH"))
-        for name, text in {**dict.fromkeys(WHOLE_FILES, KITCHEN), VERSION_FILE: version,
-                           "LICENSE": "<许可证>"}.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(text)
+        write_layer(self.root, {**dict.fromkeys(WHOLE_FILES, KITCHEN), VERSION_FILE: version,
+                                "LICENSE": "<许可证>"})
 
     def page(self, path: Path) -> str:
         notes = [Note(address, TAG, WHOLE_FILES[0], range(0), ["tea"])

@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from tests.tools.terminal import tally
+
 UVPOOL = os.path.abspath(sys.argv[1])
 NODE = os.path.abspath(shutil.which(sys.argv[2])
                        or sys.exit(f"找不到 {sys.argv[2]}；请用 NODE= 指明。"))
@@ -122,20 +124,13 @@ def blocked() -> None:
 def page() -> None:
     """网页在浏览器里说得出一个请求前面有谁；路径只是文字"""
     run(*TRACE, *SCENE, "mixed", ODD_PATH)
-    from selenium import webdriver
-    options = webdriver.ChromeOptions()
-    for flag in ["--headless", "--disable-background-networking", "--disable-component-update",
-                 *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as browser:
-        browser.implicitly_wait(20)
-        browser.get(Path("t/index.html").resolve().as_uri())
-        browser.find_element("xpath", "//*[@class='legend']/button[.='fs.stat']").click()
-        chosen = browser.find_element("class name", "chosen").text
-        assert f"fs.stat {ODD_PATH}" in chosen and "提交时占着线程的" in chosen, chosen
-        assert browser.execute_script("return document.images.length") == 0
-        assert not browser.get_log("browser")
+    from tests.checks.book.driver import browser, engine, every, one, until
+    browser.get(Path("t/index.html").resolve().as_uri())
+    until(lambda: every(".legend button"))
+    browser.find_element("xpath", "//*[@class='legend']/button[.='fs.stat']").click()
+    chosen = one(".chosen").text
+    assert f"fs.stat {ODD_PATH}" in chosen and "提交时占着线程的" in chosen, chosen
+    assert not every("img") and not engine.errors()
 
 
 def plug() -> None:
@@ -166,8 +161,7 @@ def main(*chosen: str) -> int:
                 traceback.print_exc()
                 results.append(False)
         print(f"  {'✓' if results[-1] else '✗'} {check.__doc__}")
-    print(f"\n{sum(results)} passed, {results.count(False)} failed")
-    return int(not (results and all(results)))
+    return tally(results) or not results
 
 
 sys.exit(main(*sys.argv[3:]))

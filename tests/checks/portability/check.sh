@@ -1,22 +1,13 @@
 #!/bin/bash
 # 照 Windows 上 git 的默认设置检出一份，再用它做其余的检查。
-set -euo pipefail
-cd "$(dirname "$0")/../../.."
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+. tests/checks/promise.sh
 here=tests/checks/portability
-unset PREFIX DESTDIR
 
-# expect 说明 模式 命令…：命令要成功，输出要符合模式。
-expect() {
-  local output
+# says 模式 命令…：命令要成功，输出要符合模式。
+says() {
+  "${@:2}" 2>&1 | tee "$scratch/said"
   # shellcheck disable=SC2053
-  if ! output=$("${@:3}" 2>&1) || [[ $output != $2 ]]; then
-    printf '  ✗ %s\n%s\n' "$1" "$output" >&2
-    exit 1
-  fi
-  echo "  ✓ $1"
+  [[ $(<"$scratch/said") == $1 ]]
 }
 
 check_out_as_windows() (
@@ -39,7 +30,8 @@ hang_in_two_stages() {
 
 check_out_as_windows
 cd "$scratch/copy"
-expect 'core.autocrlf=true 时检出的源码能用' '*堆内存增加了 0 字节*' make stage-1
-expect '32 位：偏移和大小都是 64 位的' 'HEAD 4294967300 4294967300' far_write gcc -m32
-expect 'musl：能编译，取到的属性正确' 'HEAD 4294967300 4294967300' far_write musl-gcc
-expect '接连三条测试卡住就停下' '*剩下的 2 条没有运行*0 passed, 3 failed' hang_in_two_stages
+promise 'core.autocrlf=true 时检出的源码能用' says '*堆内存增加了 0 字节*' make stage-1
+promise '32 位：偏移和大小都是 64 位的' says 'HEAD 4294967300 4294967300' far_write gcc -m32
+promise 'musl：能编译，取到的属性正确' says 'HEAD 4294967300 4294967300' far_write musl-gcc
+promise '接连三条测试卡住就停下' \
+  says '*剩下的 2 条没有运行*0 passed, 3 failed' hang_in_two_stages

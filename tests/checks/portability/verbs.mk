@@ -1,7 +1,0 @@
-# 别人的机器。还需要 git、gcc-multilib 和 musl-tools。
-
-.PHONY: check-portability
-
-### check-portability: 检查 32 位、musl、Windows 上的检出，以及测试全都卡住的情形
-check-portability:
-	@MAKEFLAGS= bash tests/checks/portability/check.sh
