@@ -2,7 +2,7 @@
 import re
 from functools import lru_cache
 from html import escape
-from typing import Callable, Optional
+from typing import Callable
 
 COMMENT = r"/\*[\s\S]*?\*/|//.*"
 STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -19,7 +19,7 @@ TOKEN = re.compile(
     rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[<>&\"']", re.M)
 
 # 给出一个名字和它前面的代码，返回它的定义所在的地址。
-Linker = Callable[[str, str], Optional[str]]
+Linker = Callable[[str, str], str | None]
 
 
 @lru_cache(maxsize=None)

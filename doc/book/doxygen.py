@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.tools import overlay
 from . import faults
 from .manuscript import read_text
 
@@ -20,9 +21,7 @@ def rejoin(text: str) -> str:
 
 def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
     """在 folder 里处理 inputs（文件名 → 内容）。警告记在 origins 里的原文件名下。"""
-    for name, text in inputs.items():
-        (folder / "src" / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / "src" / name).write_text(text, "utf-8")
+    overlay.write_layer(folder / "src", inputs)
     shutil.copy("doc/Doxyfile", folder)
     shutil.copy("doc/theme/layout.xml", folder)
     done = subprocess.run(["doxygen"], cwd=folder, capture_output=True,

@@ -8,12 +8,12 @@ import re
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
-from typing import Callable, Optional
+from typing import Callable
 
-from . import csource, names
+from . import blocks, csource, names, reference
 from .manuscript import CORE_STAGE, read_text
 from .passages import WHOLE_FILES, Copy, Paragraph, Passage, Source
-from .site import Page
+from .site import Page, link
 from .stage import Stage
 
 NOTE = re.compile(r"<!-- libuv: (.*) -->\n.*?/blob/v([\d.]+)/(\S+)#L(\d+)-L(\d+)\)(.*)")
@@ -30,7 +30,7 @@ class Note:
     ours: list[str]
 
 
-def open_copy() -> Optional[Copy]:
+def open_copy() -> Copy | None:
     path = os.environ.get("LIBUV", "").strip()
     return Copy(path) if path else None
 
@@ -49,11 +49,9 @@ def locate(notes: list[Note], copy: Copy) -> list[tuple[Source, Passage]]:
 def listing(source: Source, paragraphs: list[Paragraph], caption: str) -> str:
     """这几段原文，带着它们在读者那份源码里的行号。"""
     rows = csource.highlight(source.text, lambda name, before: None).split("\n")
-    html = "".join("<div>" + "".join(f'<span data-line="{n}">{rows[n - 1]}\n</span>'
-                                     for n in paragraph.lines) + "</div>"
-                   for paragraph in paragraphs)
-    return (f'<figure class="code"><figcaption>{escape(caption)}</figcaption>'
-            f'<div class="original">{html}</div></figure>')
+    pieces = ("".join(blocks.row(rows[n - 1], "span", f' data-new="{n}"') for n in paragraph.lines)
+              for paragraph in paragraphs)
+    return blocks.figure("</pre><pre>".join(pieces), "listing", escape(caption))
 
 
 def theirs(source: Source, passage: Passage, version: str) -> str:
@@ -101,13 +99,11 @@ def side_by_side(html: str, notes: list[Note], copy: Copy, ours: Callable[[str],
 def our_code(name: str, stages: dict[str, Stage]) -> str:
     stage = next(s for s in stages.values() if s.name >= CORE_STAGE and name in s.symbols)
     symbol = names.find(stage, name)[0]
-    code = stage.code_of(symbol)
-    html = csource.highlight(code, names.code_linker(stage, symbol.file, code))
-    return (f'<figure class="code"><figcaption><a href="{symbol.url}">'
-            f"本库 · {stage.files[symbol.file].path}</a></figcaption><pre>{html}</pre></figure>")
+    return reference.definition(
+        stage, symbol, link(symbol.url, f"本库 · {stage.files[symbol.file].path}"))
 
 
-def annotate(page: Page, copy: Optional[Copy], stages: dict[str, Stage]) -> Page:
+def annotate(page: Page, copy: Copy | None, stages: dict[str, Stage]) -> Page:
     if copy is None or BANNER not in page.html:
         return page
     notes = notes_in(read_text(Path(page.origin)))

@@ -3,7 +3,7 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, Union
+from typing import Iterator
 
 from tests.tools.overlay import stage_folders
 from . import faults
@@ -49,7 +49,7 @@ class Fence:
         return "$ " + re.sub(r"\s*\|\| true$", "", self.argument)
 
 
-Block = Union[Line, Heading, Fence]
+Block = Line | Heading | Fence
 
 
 def slug(title: str) -> str:

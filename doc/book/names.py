@@ -3,7 +3,7 @@ import re
 from collections import defaultdict
 from html import escape
 from pathlib import Path
-from typing import Iterable, Optional
+from typing import Iterable
 
 from . import csource, faults, snippets
 from .csource import KEYWORDS, NAME
@@ -73,7 +73,7 @@ def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
     local = {name for line in re.findall(r"^ +.*|\(.*", code, re.M)
              for _, name in DECLARATION.findall(line)}
 
-    def link(name: str, before: str) -> Optional[str]:
+    def link(name: str, before: str) -> str | None:
         if before.endswith((".", "->")):
             found = [s for s in members(stage, name, before, variables)
                      if s.file == file or s.file.endswith(".h")]
@@ -127,7 +127,7 @@ class Scope:
         code = "\n".join(line for fence in document.fences for line in fence.lines)
         self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
 
-    def url_of(self, name: str, before: str = "") -> Optional[str]:
+    def url_of(self, name: str, before: str = "") -> str | None:
         """正文里的名字该链接到哪里。同名的字段取本篇的片段里出现过的；还分不清，就不链接。"""
         is_member = before.endswith((".", "->"))
         # 这样的名字在别的阶段也有定义，多半只是碰巧同名，除非那是公开的。
@@ -145,7 +145,7 @@ class Scope:
                 return found[0].url
         return None
 
-    def file_url(self, name: str) -> Optional[str]:
+    def file_url(self, name: str) -> str | None:
         if name.startswith(JOINED) and name.endswith(".c"):
             return f"/{self.stage.name}/whole.html#{name.removeprefix(JOINED)}"
         folder, _, rest = name.removeprefix("stages/").partition("/")

@@ -15,7 +15,6 @@ import sys
 from dataclasses import dataclass, field
 from os.path import expanduser, isfile
 from pathlib import Path
-from typing import Optional
 
 from .csource import COMMENT, NAME, STRING
 
@@ -53,7 +52,7 @@ def paragraphs_of(text: str) -> list[Paragraph]:
     return found
 
 
-def index_of(key: str, paragraphs: list[Paragraph]) -> Optional[int]:
+def index_of(key: str, paragraphs: list[Paragraph]) -> int | None:
     return next((i for name in key.split("|")
                  for i, paragraph in enumerate(paragraphs) if name in paragraph.names), None)
 

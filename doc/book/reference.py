@@ -1,7 +1,7 @@
 """每个阶段的源码页：Doxygen 生成的说明，加上完整的源码、文件清单和这一阶段的改动。"""
 import re
 from html import escape
-from typing import Iterator, Optional
+from typing import Iterator
 
 from . import blocks, csource, doxygen, names
 from .backlinks import Backlinks
@@ -26,9 +26,9 @@ def highlight(stage: Stage, file: str, code: str) -> str:
     return csource.highlight(code, names.code_linker(stage, file, code))
 
 
-def definition(stage: Stage, symbol: Symbol) -> str:
+def definition(stage: Stage, symbol: Symbol, caption: str = "") -> str:
     code = blocks.plain_comments(stage.code_of(symbol))
-    return blocks.figure(blocks.rows(highlight(stage, symbol.file, code)))
+    return blocks.figure(blocks.rows(highlight(stage, symbol.file, code)), caption=caption)
 
 
 def listing(stage: Stage, name: str) -> str:
@@ -104,7 +104,7 @@ def doxygen_pages(stage: Stage, backlinks: Backlinks) -> Iterator[Page]:
                        str(stage.files[symbol.file].path), "reference")
 
 
-def groups(stage: Stage, before: Optional[Stage]) -> dict[str, list[str]]:
+def groups(stage: Stage, before: Stage | None) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"新增": [], "替换": [], "沿用": []}
     for name, file in stage.files.items():
         old = before.files.get(name) if before else None
@@ -113,7 +113,7 @@ def groups(stage: Stage, before: Optional[Stage]) -> dict[str, list[str]]:
     return found
 
 
-def source_list(stage: Stage, before: Optional[Stage]) -> Page:
+def source_list(stage: Stage, before: Stage | None) -> Page:
     html = ""
     for group, files in groups(stage, before).items():
         rows = "".join(
@@ -127,13 +127,13 @@ def source_list(stage: Stage, before: Optional[Stage]) -> Page:
                 html, stage.name, "reference")
 
 
-def file_diff(stage: Stage, before: Optional[Stage], name: str) -> str:
+def file_diff(stage: Stage, before: Stage | None, name: str) -> str:
     old, new = (highlight(side, name, side.files[name].text.rstrip("\n"))
                 if side and name in side.files else "" for side in (before, stage))
     return blocks.figure(blocks.changes(old, new), "diff")
 
 
-def diff(stage: Stage, before: Optional[Stage]) -> Page:
+def diff(stage: Stage, before: Stage | None) -> Page:
     html = (f"<p>和 <code>make stage-{stage.number} diff</code> 一样，"
             "这里不含演示。</p>")
     for group in "替换", "新增":
