@@ -56,7 +56,7 @@ $(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest $(PRECOMPILED)
 # 编译的时间大半花在 uv.h 带进来的系统头文件上，所以先把它编译好。只有 gcc 会用这个结果。
 $(OUT)/uv.h.gch: $(HEADERS) $(OUT)/manifest
 	$(refuse-quotes)
-	$(COMPILE) -include uv.h -x c-header /dev/null -o $@
+	$(COMPILE) -include uv.h -c -x c-header /dev/null -o $@
 
 # 双引号会先找同一目录下的旧头文件，悄悄绕过后面的层，所以一律要求尖括号。
 define refuse-quotes
