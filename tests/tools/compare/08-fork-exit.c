@@ -49,7 +49,7 @@ static void submit_and_run(void) {
 DIFFERENT(fork_undelivered, "请求做完、还没交付时 fork",
           "子进程返回，回调得到 0", "回调得到 0，子进程返回，回调得到 0|卡住") {
   must(uv_queue_work(LOOP, &req, do_nothing, say_status));
-  wait_until_others_sleep();
+  settle();
   in_child(submit_and_run);
   run_loop();
 }
@@ -87,7 +87,7 @@ DIFFERENT(exit_while_blocked, "有工作线程阻塞着，主线程退出", "调
 
 static void release_during_shutdown(void* unused) {
   (void)unused;
-  wait_until_others_sleep();
+  settle();
   release_workers();
 }
 

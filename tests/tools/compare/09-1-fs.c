@@ -90,7 +90,7 @@ SAME(reads_stall_stat, "四个 read 都阻塞着，再提交 stat", "read 先完
         uv_fs_read(LOOP, malloc(sizeof(req)), ends[0], &buf, 1, -1, say_first));
   }
   must(uv_fs_stat(LOOP, malloc(sizeof(req)), ".", say_first));
-  wait_until_others_sleep();
+  settle();
   uv_run(LOOP, UV_RUN_NOWAIT);
   close(ends[1]);
   run_loop();

@@ -1,4 +1,4 @@
-#include <resolver.h>
+#include <kit.h>
 
 static const char topic[] = "域名查询与慢任务";
 
@@ -105,7 +105,7 @@ SAME(lookup_cancel, "取消查询和反查", "EAI_CANCELED 没有结果，EAI_CA
 /* 提交比线程还多的慢查询，等线程都停下来，看开始了几个。 */
 static void say_cap(void) {
   look_up_slowly(6);
-  wait_until_others_sleep();
+  settle();
   say("同时查 %d 个", lookups_started);
   gate_open(&slow_lookups, 6);
   run_loop();
@@ -126,7 +126,7 @@ SAME(reverse_is_slow, "名额被查询用完，再提交反查", "同时查 2 �
 
   look_up_slowly(2);
   reverse(&req, say_names);
-  wait_until_others_sleep();
+  settle();
   say("同时查 %d 个", lookups_started);
   gate_open(&slow_lookups, 2);
   run_loop();
@@ -198,7 +198,7 @@ DIFFERENT(fork_during_lookups, "名额用完时 fork，子进程查询", "0 有�
 
 static void open_during_shutdown(void* unused) {
   (void)unused;
-  wait_until_others_sleep();
+  settle();
   gate_open(&slow_lookups, 5);
 }
 

@@ -15,7 +15,7 @@ PROGRAMS := cases $(DEMOS)
 .PHONY: both-sides
 both-sides: $(foreach side,uvpool libuv,$(PROGRAMS:%=$(BOTH)/$(side)/%))
 
-$(BOTH)/uvpool/cases $(BOTH)/libuv/cases: $(CASES) $(wildcard $(HERE)/*.h)
+$(BOTH)/uvpool/cases $(BOTH)/libuv/cases: $(CASES) $(wildcard $(HERE)/*.h $(HERE)/../*.h)
 $(foreach s,$(DEMOS),$(eval $(BOTH)/uvpool/$s $(BOTH)/libuv/$s: stages/$s/demo.c))
 
 # libuv 没有消息循环和客户，把我们的这一层放到它上面。-idirafter 保证 <uv.h> 仍是它的。

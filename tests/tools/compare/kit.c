@@ -1,7 +1,5 @@
 #include <glob.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/wait.h>
 
 #include <kit.h>
@@ -31,48 +29,6 @@ int count_threads(void) {
   int count = (int)threads.gl_pathc - 1;
   globfree(&threads);
   return count;
-}
-
-/* 把一个线程被换下 CPU 的次数加到 switches 上，返回它是否睡着。 */
-static bool sleeps(const char* status_path, long* switches) {
-  char line[256];
-  bool is_asleep = false;
-  FILE* file = fopen(status_path, "r");
-
-  while (file != NULL && fgets(line, sizeof(line), file) != NULL) {
-    is_asleep |= strncmp(line, "State:\tS", 8) == 0;
-    if (strstr(line, "ctxt_switches:") != NULL)
-      *switches += strtol(strchr(line, ':') + 1, NULL, 10);
-  }
-  if (file != NULL)
-    fclose(file);
-  return is_asleep;
-}
-
-/* 别的线程都睡着，就返回它们被换下的总次数，否则返回 -1。 */
-static long switches_if_all_asleep(void) {
-  glob_t threads;
-  char own[64];
-  long switches = 0;
-  bool all_asleep = true;
-
-  snprintf(own, sizeof(own), "/proc/self/task/%d/status", gettid());
-  must(-glob("/proc/self/task/*/status", 0, NULL, &threads));
-  for (size_t i = 0; i < threads.gl_pathc; i++)
-    if (strcmp(threads.gl_pathv[i], own) != 0)
-      all_asleep &= sleeps(threads.gl_pathv[i], &switches);
-  globfree(&threads);
-  return all_asleep ? switches : -1;
-}
-
-/* 看一遍不算数：看后面的线程时，前面的可能又被叫醒了。连着两遍都没有动静才算。 */
-void wait_until_others_sleep(void) {
-  long before, now = -1;
-  do {
-    sched_yield();
-    before = now;
-    now = switches_if_all_asleep();
-  } while (now < 0 || now != before);
 }
 
 void in_child(void (*body)(void)) {

@@ -8,6 +8,7 @@
 
 #include <uv.h>
 
+#include <../settle.h>
 #include <case.h>
 
 /* 默认循环。 */
@@ -27,9 +28,6 @@ void must(long result);
 
 /* 本进程里除了主线程还有几个线程。 */
 int count_threads(void);
-
-/* 等到别的线程都在内核里睡下。这时还没发生的事，没有人推一把就不会发生。 */
-void wait_until_others_sleep(void);
 
 /* 在子进程里执行 body，等它结束；它没有正常结束，就说出来。 */
 void in_child(void (*body)(void));
@@ -52,3 +50,10 @@ void say_status(uv_work_t* req, int status);
 void hold_workers(int count);
 /* 放开被占住的线程。 */
 void release_workers(void);
+
+/* 假的域名解析。resolver.c 定义了 getaddrinfo 和 getnameinfo，两个库就都不会真的去查。
+ *
+ * 名字是 "slow" 的查询停在 slow_lookups 上，"missing" 查不到，其余的立即得到 127.0.0.1，
+ * ai_canonname 是收到的名字。反查总是立即得到 "mock" 和 "echo"。 */
+extern struct gate slow_lookups;
+extern _Atomic int lookups_started; /* 已经开始的查询数 */

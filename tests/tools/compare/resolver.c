@@ -2,7 +2,7 @@
 #include <netdb.h>
 #include <stdio.h>
 
-#include <resolver.h>
+#include <kit.h>
 
 struct gate slow_lookups;
 _Atomic int lookups_started;

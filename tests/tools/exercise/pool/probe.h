@@ -1,12 +1,9 @@
 /* 从外面观察一个不知道设计的线程池：只看任务经历了什么，以及线程是不是都睡着。 */
 #pragma once
 
-#include <glob.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <unistd.h>
 
+#include <../tools/settle.h>
 #include <expect.h>
 #include <post.h>
 #include <queue.h>
@@ -43,49 +40,6 @@ static inline struct uv__task* prepare(struct probe* probe, bool is_open) {
 static inline void post(struct uv__task* task, enum uv__work_kind kind) {
   int err = uv__post(task, kind);
   expect(err == 0, "uv__post 返回了 %d。", err);
-}
-
-/* 一个线程让出过几次 CPU；它没有睡着就是 -1。 */
-static inline long naps_of(const char* status_path) {
-  char text[4096] = "";
-  FILE* file = fopen(status_path, "r");
-  if (file != NULL) {
-    text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-    fclose(file);
-  }
-  const char* naps = strstr(text, "\nvoluntary_ctxt_switches:");
-  if (naps == NULL || strstr(text, "\nState:\tS") == NULL)
-    return -1;
-  return strtol(strchr(naps, ':') + 1, NULL, 10);
-}
-
-/* 别的线程一共睡过几次；有谁醒着就是 -1。 */
-static inline long naps_of_others(void) {
-  char mine[64];
-  glob_t threads;
-  long total = 0;
-
-  snprintf(mine, sizeof(mine), "/proc/self/task/%d/status", gettid());
-  assert_ok(glob("/proc/self/task/*/status", 0, NULL, &threads));
-  for (size_t i = 0; i < threads.gl_pathc && total >= 0; i++) {
-    const char* path = threads.gl_pathv[i];
-    long naps = strcmp(path, mine) == 0 ? 0 : naps_of(path);
-    total = naps < 0 ? -1 : total + naps + 1;
-  }
-  globfree(&threads);
-  return total;
-}
-
-/* 等到别的线程都睡着。看的时候状态还在变，所以要连续三遍都一样。此后没开始的任务就不会开始了。 */
-static inline void settle(void) {
-  long last = -1;
-  for (int same = 0; same < 2;) {
-    long now = naps_of_others();
-    if (now < 0)
-      sched_yield();
-    same = now >= 0 && now == last ? same + 1 : 0;
-    last = now;
-  }
 }
 
 /* 放行 count 个任务，等线程池停下来。 */
