@@ -17,20 +17,13 @@ from typing import Any
 from tests.tools.bugs import bugs, catch
 from tests.tools.explore.report import captions, explorer, story
 from tests.tools.explore.report.commands import record
-from tests.tools.explore.report.explorer import Scenario, Schedule
+from tests.tools.explore.report.explorer import Scenario, Schedule, scenario_named
 from tests.tools.explore.report.recording import Recording
 from . import frames, timeline
 from .frames import Frame
 from .runs import DELAY, PLAYERS, Good, Player
 
 Run = dict[str, Any]
-
-
-def scenario_named(name: str, program: str) -> Scenario:
-    for scenario in explorer.scenarios(program):
-        if scenario.name == name:
-            return scenario
-    raise SystemExit(f"diagrams/player/runs.py: {program} 里没有场景 {name}")
 
 
 def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:

@@ -49,7 +49,7 @@ def definition_at(text: str, line: int) -> str:
     return "\n".join(text.split("\n")[span.start:span.stop])
 
 
-def highlight(code: str, link: Linker) -> str:
+def highlight(code: str, link: Linker = lambda name, before: None) -> str:
     """上色后的 HTML。标签不跨行，所以结果可以按行切开。"""
     def render(token: re.Match[str]) -> str:
         text, kind = escape(token[0]), token.lastgroup

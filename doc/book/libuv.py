@@ -48,7 +48,7 @@ def locate(notes: list[Note], copy: Copy) -> list[tuple[Source, Passage]]:
 
 def listing(source: Source, paragraphs: list[Paragraph], caption: str) -> str:
     """这几段原文，带着它们在读者那份源码里的行号。"""
-    rows = csource.highlight(source.text, lambda name, before: None).split("\n")
+    rows = csource.highlight(source.text).split("\n")
     pieces = ("".join(blocks.row(rows[n - 1], "span", f' data-new="{n}"') for n in paragraph.lines)
               for paragraph in paragraphs)
     return blocks.figure("</pre><pre>".join(pieces), "listing", escape(caption))

@@ -83,8 +83,7 @@ class Site:
             return unquote(self.attach(path))
         text = (read_text(path).rstrip() if path.is_file() else
                 "\n".join(sorted(entry.name for entry in path.iterdir())))
-        html = blocks.listing(csource.highlight(text, lambda name, before: None)
-                              if path.suffix in (".c", ".h") else escape(text))
+        html = blocks.listing(csource.highlight(text) if path.suffix in (".c", ".h") else escape(text))
         url = f"/files/{path}.html"
         self.add([Page(url, str(path), html, str(path), "reference")])
         return url

@@ -67,7 +67,7 @@ class Story:
         html = ""
         for line in lines:
             if found := PATCH.fullmatch(line):
-                code = csource.highlight(found[3] or "", lambda name, before: None)
+                code = csource.highlight(found[3] or "")
                 html += blocks.changed_row(found[2] or " ", code, new=found[1].strip())
             else:
                 name = escape(line.strip())
@@ -118,8 +118,7 @@ class Story:
     def _url(self, file: str, line: int) -> str:
         """故事里的行号是打上补丁之后的，所以改过的文件另做一页。"""
         if self.bug and (text := bugs.patched_files(self.bug).get(file, "")):
-            old, new = (csource.highlight(code, lambda name, before: None)
-                        for code in (self.stage.files[file].text, text))
+            old, new = map(csource.highlight, (self.stage.files[file].text, text))
             url = f"/bugs/{self.bug.name}/{file}.html"
             self.site.add([Page(url, f"打上 {self.bug.name} 之后的 {file}",
                                 blocks.figure(blocks.changes(old, new, True), "diff"),

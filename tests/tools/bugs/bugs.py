@@ -50,9 +50,9 @@ def all_bugs() -> list[Bug]:
     return [load(path) for path in sorted(Path("tests/tools/bugs").glob("*/*.diff"))]
 
 
-def original(bug: Bug, name: str) -> Path:
+def original(bug: Bug, name: str) -> str:
     """这个文件在错误所在的阶段里的版本。"""
-    return overlay.files_of(bug.stage)[name]
+    return overlay.files_of(bug.stage)[name].read_text("utf-8")
 
 
 def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
@@ -71,13 +71,13 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
 
 
 def patched_files(bug: Bug) -> dict[str, str]:
-    return apply(bug.patch, lambda name: original(bug, name).read_text(encoding="utf-8"))
+    return apply(bug.patch, lambda name: original(bug, name))
 
 
 def patch_rows(bug: Bug) -> Iterator[tuple[str, str, str]]:
     """补丁的各行：行号、记号、文字。行号是改动之后的，和故事里的一致；文件名没有记号。"""
     for name, text in patched_files(bug).items():
-        old, new = original(bug, name).read_text(encoding="utf-8").splitlines(), text.splitlines()
+        old, new = original(bug, name).splitlines(), text.splitlines()
         for i, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
             yield ("", " ", "……") if i else ("", "", name)
             for tag, old_from, old_to, new_from, new_to in group:

@@ -73,8 +73,7 @@ def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
 
 
 def catch_by_exploring(bug: Bug) -> Outcome:
-    scenario = next(s for s in explorer.scenarios(build(bug, "explorer"))
-                    if s.name == bug.target)
+    scenario = explorer.scenario_named(bug.target, build(bug, "explorer"))
     result = commands.search(scenario)
     if result.verdict == "ok":
         return Outcome(False, f"场景 {scenario.name} 试了 {result.runs} 种交错，没有发现问题。")

@@ -8,7 +8,7 @@
 import fcntl
 from textwrap import indent
 
-from tests.tools.terminal import run_main, setting
+from tests.tools.terminal import number, run_main, setting
 from . import answer as answers, checks, progress, report, statement
 from .answer import Answer
 from .programs import Unbuildable
@@ -37,15 +37,13 @@ def start(exercise: Exercise) -> None:
         print(f"{exercise.about.get('intro', '要求写在注释里。')}写好一部分就可以运行 {grading}。")
 
 
-def hint(exercise: Exercise, number: str) -> None:
-    hints = {str(i): text for i, text in enumerate(exercise.lines("hints"), 1)}
-    if not hints:
+def hint(exercise: Exercise) -> None:
+    if not (hints := exercise.lines("hints")):
         raise SystemExit("HINT 只用于找错的练习（KIND=debug）。填空的提示在各章的“动手写”里。")
-    if number not in hints:
-        raise SystemExit(f"HINT 应当是 1 到 {len(hints)} 之间的整数，而不是“{number}”。")
-    print(f"提示 {number}：{hints[number]}")
-    if int(number) < len(hints):
-        print(f"下一条：{exercise.command('exercise')} HINT={int(number) + 1}")
+    wanted = number("HINT", setting("HINT"), 1, len(hints))
+    print(f"提示 {wanted}：{hints[wanted - 1]}")
+    if wanted < len(hints):
+        print(f"下一条：{exercise.command('exercise')} HINT={wanted + 1}")
 
 
 def hand_in(exercise: Exercise) -> Answer:
@@ -136,7 +134,7 @@ def main(command: str, *stages: str) -> int:
     if setting("HINT"):
         if len(exercises) > 1:
             raise SystemExit("请指明一个阶段，例如 make stage-3 exercise KIND=debug HINT=1。")
-        hint(exercises[0], setting("HINT"))
+        hint(exercises[0])
     elif command == "start":
         for exercise in exercises:
             start(exercise)

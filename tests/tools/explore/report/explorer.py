@@ -71,6 +71,13 @@ def scenarios(program: str) -> list[Scenario]:
             for index, (file, name, workers, summary) in enumerate(call(program))]
 
 
+def scenario_named(name: str, program: str) -> Scenario:
+    for scenario in scenarios(program):
+        if scenario.name == name:
+            return scenario
+    raise SystemExit(f"{program} 里没有场景 {name}。")
+
+
 def replay(schedule: Schedule) -> list[Event]:
     scenario = schedule.scenario
     events = [Event(0, "begin", 0, 0, (), "")]
