@@ -49,13 +49,11 @@ $(OUT)/libuvpool.a: $(call objects-of,$(SOURCES)) $(OUT)/manifest
 	$(AR) rcs $@ $(filter %.o,$^)
 
 $(OUT)/obj/%.o: %.c $(HEADERS) $(OUT)/manifest $(PRECOMPILED)
-	$(refuse-quotes)
 	mkdir -p $(@D)
 	$(COMPILE) $(if $(filter $(LAYER)/%,$<),,$(USE_PRECOMPILED)) $(EXTRA_FLAGS) -c $< -o $@
 
 # 编译的时间大半花在 uv.h 带进来的系统头文件上，所以先把它编译好。只有 gcc 会用这个结果。
 $(OUT)/uv.h.gch: $(HEADERS) $(OUT)/manifest
-	$(refuse-quotes)
 	$(COMPILE) -include uv.h -c -x c-header /dev/null -o $@
 
 # 双引号会先找同一目录下的旧头文件，悄悄绕过后面的层，所以一律要求尖括号。
@@ -66,7 +64,8 @@ endef
 
 # 编译选项或文件清单一变就全部重编：只看修改时间，发现不了头文件被新的一层盖住。
 $(OUT)/manifest: export MANIFEST = $(COMPILE) $(LDFLAGS) $(FILES)
-$(OUT)/manifest: FORCE
+$(OUT)/manifest: $(FILES) FORCE
+	$(refuse-quotes)
 	$(refresh-manifest)
 
 # 内容变了才改写，依赖它的文件也就只在这时重新构建。

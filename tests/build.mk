@@ -19,6 +19,7 @@ $(TEST_OBJECTS): EXTRA_FLAGS := $(addprefix -I,$(HARNESS_LAYERS)) \
 # sanitizer 自己启动时也会经过这些包装，那时它还不能工作。
 $(call objects-of,tests/support/spies.c): EXTRA_FLAGS += -fno-sanitize=all
 $(TEST_OBJECTS): $(filter %.h,$(HARNESS)) $(wildcard tests/[0-9]*/*.h)
+$(OUT)/manifest: $(HARNESS) $(CASES)
 
 $(OUT)/test: $(TEST_OBJECTS) $(OUT)/libuvpool.a
 	$(COMPILE) $^ $(SPIED:%=-Wl,--wrap=%) $(LDFLAGS) -lcmocka -o $@
