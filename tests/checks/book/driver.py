@@ -26,8 +26,8 @@ def program(name: str) -> str:
 class Chromium:
     def __init__(self) -> None:
         options: Any = webdriver.ChromeOptions()
-        for flag in ["--headless=new", "--disable-background-networking", "--disable-gpu",
-                     "--disable-component-update", "--disable-dev-shm-usage",
+        options.binary_location = program("chromium-headless-shell")
+        for flag in ["--disable-background-networking", "--disable-gpu", "--disable-dev-shm-usage",
                      "--host-resolver-rules=MAP * ~NOTFOUND"]:
             options.add_argument(flag)
         if os.geteuid() == 0:
