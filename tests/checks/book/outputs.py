@@ -20,7 +20,7 @@ TIMEOUT_SECONDS = 600
 
 def copy_repository(copy: Path) -> None:
     """编译好的东西连同修改时间一起带上，就不必从头再编。"""
-    for name in "Makefile", "LICENSE", "stages", "tests", "doc", "build/explore", "build/[0-9]*":
+    for name in "Makefile LICENSE stages tests doc build/explore build/break build/[0-9]*".split():
         for path in Path().glob(name):
             subprocess.run(["cp", "-a", "--parents", path, copy], check=True)
 
