@@ -71,6 +71,7 @@ def pasted() -> str:
 
 
 def copied_by_button(figure: str) -> str:
+    browser.execute_script("window.eval('setTimeout = () => {}')")  # 不让“已复制”过一会儿就消失。
     click(f"{figure} .copy")
     until(lambda: one(f"{figure} .copy").get_attribute("aria-label") == "已复制")
     return pasted()

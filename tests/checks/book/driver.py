@@ -26,7 +26,8 @@ def program(name: str) -> str:
 class Chromium:
     def __init__(self) -> None:
         options: Any = webdriver.ChromeOptions()
-        options.binary_location = program("chromium-headless-shell")
+        # 不用 PATH 里的同名脚本：结束了它，浏览器还会留着。
+        options.binary_location = program("/usr/lib/chromium/chromium-headless-shell")
         for flag in ["--disable-background-networking", "--disable-gpu", "--disable-dev-shm-usage",
                      "--host-resolver-rules=MAP * ~NOTFOUND"]:
             options.add_argument(flag)
@@ -35,6 +36,9 @@ class Chromium:
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         self.driver: Any = webdriver.Chrome(service=ChromeService(program("chromedriver")),
                                             options=options)
+        # 完整的 Chromium 默认就有这项许可。
+        self.driver.execute_cdp_cmd("Browser.grantPermissions",
+                                    {"permissions": ["clipboardSanitizedWrite"]})
 
     def screen(self, width: int, scheme: str) -> None:
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
