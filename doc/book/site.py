@@ -83,9 +83,9 @@ class Site:
             return unquote(self.attach(path))
         text = (read_text(path).rstrip() if path.is_file() else
                 "\n".join(sorted(entry.name for entry in path.iterdir())))
-        html = blocks.listing(csource.highlight(text) if path.suffix in (".c", ".h") else escape(text))
+        html = csource.highlight(text) if path.suffix in (".c", ".h") else escape(text)
         url = f"/files/{path}.html"
-        self.add([Page(url, str(path), html, str(path), "reference")])
+        self.add([Page(url, str(path), blocks.listing(html), str(path), "reference")])
         return url
 
     def write(self) -> None:
