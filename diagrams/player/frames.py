@@ -22,8 +22,12 @@ def queued(state: Snapshot) -> list[str]:
 def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
     """走完这一步，线程手里有哪些它从队列里取出、还没处理完的节点。"""
     taken = [node for node in queued(before) if node not in queued(step.state)]
-    return [node for node in taken or held if node not in queued(step.state)
-            and not step.caption.startswith((f"执行完 {node}", f"{node} 的回调"))]
+    return [
+        node
+        for node in taken or held
+        if node not in queued(step.state)
+        and not step.caption.startswith((f"执行完 {node}", f"{node} 的回调"))
+    ]
 
 
 class Board:
@@ -88,12 +92,20 @@ class Board:
 
     def picture(self, current: int | None = None) -> Frame:
         states = [self.status(thread, thread == current) for thread in range(len(self.hands))]
-        return {"queues": {k: v for k, v in self.state.queues.items() if k in self.shown},
-                "counters": {k: v for k, v in self.state.counters.items() if k in self.shown},
-                "locks": self.state.locks,
-                "threads": [{"state": kind, "text": text, "hand": self.hands[i],
-                             "buffer": [store for owner, store in self.state.buffers if owner == i]}
-                            for i, (kind, text) in enumerate(states)]}
+        return {
+            "queues": {k: v for k, v in self.state.queues.items() if k in self.shown},
+            "counters": {k: v for k, v in self.state.counters.items() if k in self.shown},
+            "locks": self.state.locks,
+            "threads": [
+                {
+                    "state": kind,
+                    "text": text,
+                    "hand": self.hands[i],
+                    "buffer": [store for owner, store in self.state.buffers if owner == i],
+                }
+                for i, (kind, text) in enumerate(states)
+            ],
+        }
 
 
 def pool_frames(recording: Recording, limited: Collection[str]) -> Iterator[Frame]:
@@ -102,8 +114,11 @@ def pool_frames(recording: Recording, limited: Collection[str]) -> Iterator[Fram
     yield {"caption": recording.prologue or "一切还没有开始。", **board.picture()}
     for label, step in script.of(recording, limited):
         board.take(step)
-        yield (script.describe(label, step, recording.names) | board.picture(step.thread)
-               | {"changes": sorted(script.changes(step) & shown)})
+        yield (
+            script.describe(label, step, recording.names)
+            | board.picture(step.thread)
+            | {"changes": sorted(script.changes(step) & shown)}
+        )
     board.state = recording.state
     if recording.failure == "deadlock":
         board.last |= {event.thread: event for event in recording.positions()}
@@ -121,8 +136,15 @@ def ring_frames(recording: Recording) -> Iterator[Frame]:
     name_at = {address[node]: node for node in RING}
 
     def picture() -> Frame:
-        return {"ring": {node: {field: name_at.get(machine.read(address[f"{node}.{field}"]))
-                                for field in ("next", "prev")} for node in RING}}
+        return {
+            "ring": {
+                node: {
+                    field: name_at.get(machine.read(address[f"{node}.{field}"]))
+                    for field in ("next", "prev")
+                }
+                for node in RING
+            }
+        }
 
     yield {"caption": "两个表头和三个节点，都还没有初始化。", **picture()}
     says = enumerate((step for step in recording.steps if step.op == "say"), 1)
@@ -136,9 +158,13 @@ def ring_frames(recording: Recording) -> Iterator[Frame]:
 
 def misplaced_changes(frames: list[Frame]) -> Iterator[str]:
     """画面上的每处变化，都得是这一帧的那行代码造成的，而且字幕里提到了它。"""
+
     def board(frame: Frame) -> Frame:
-        return {name: value for part in ("queues", "counters", "locks")
-                for name, value in frame.get(part, {}).items()}
+        return {
+            name: value
+            for part in ("queues", "counters", "locks")
+            for name, value in frame.get(part, {}).items()
+        }
 
     for before, frame in pairwise(frames):
         caption = frame.get("caption", "结局")

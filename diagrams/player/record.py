@@ -35,15 +35,19 @@ def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
         forks = [i for i, event in enumerate(events) if event.op == "choice"]
         question = "delay" if thread == DELAY else "run"
         try:
-            seen = next(at for step in recording.steps
-                        if (at := order[id(step.events[0])]) >= start and words in step.caption)
+            seen = next(
+                at
+                for step in recording.steps
+                if (at := order[id(step.events[0])]) >= start and words in step.caption
+            )
             fork = next(i for i in forks if i > seen and events[i].text == question)
             first = max(i for i in range(fork) if events[i].op != "option") + 1
             options = [recording.names.threads[e.thread] for e in events[first:fork]]
             pick = 1 if thread == DELAY else options.index(thread)
         except (StopIteration, ValueError):
-            raise SystemExit(f"diagrams/player/runs.py: 场景 {scenario.name} 里没有“{words}”"
-                             f"这一步，或者它之后轮不到{thread}") from None
+            raise SystemExit(
+                f"diagrams/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
+            ) from None
         choices = recording.schedule.choices.ljust(forks.index(fork), "0") + str(pick)
         recording, start = record(replace(recording.schedule, choices=choices)), fork
     return recording
@@ -54,11 +58,16 @@ def as_run(recording: Recording, player: Player) -> Run:
     if faults := list(frames.misplaced_changes(pictures)):
         raise SystemExit("\n  ".join([f"场景 {scenario.name} 的画面会误导读者：", *faults]))
     files = sorted({frame["file"] for frame in pictures if frame.get("file")})
-    return {"summary": scenario.summary, "threads": recording.names.threads, "frames": pictures,
-            "limits": player.limits,
-            "sources": {file: Path(file).read_text("utf-8").splitlines() for file in files},
-            "ending": story.conclusion(recording, story.steps_told(recording, False))
-            if recording.failure else ["✓ 顺利走完，场景检查的承诺都成立。"]}
+    return {
+        "summary": scenario.summary,
+        "threads": recording.names.threads,
+        "frames": pictures,
+        "limits": player.limits,
+        "sources": {file: Path(file).read_text("utf-8").splitlines() for file in files},
+        "ending": story.conclusion(recording, story.steps_told(recording, False))
+        if recording.failure
+        else ["✓ 顺利走完，场景检查的承诺都成立。"],
+    }
 
 
 def frames_saying(words: str, pictures: list[Frame]) -> list[Frame]:
@@ -75,7 +84,7 @@ def good_run(good: Good, player: Player, program: str) -> Run:
     rest = run["frames"]
     for words, note in good.notes:
         frame = frames_saying(words, rest)[0]
-        frame["note"], rest = note, rest[rest.index(frame) + 1:]
+        frame["note"], rest = note, rest[rest.index(frame) + 1 :]
     for name, limit in player.limits.items():
         if max(frame["counters"][name] for frame in run["frames"]) != limit:
             raise SystemExit(f"diagrams/player/runs.py: {name} 的上限看来不是 {limit}")
@@ -87,17 +96,17 @@ def explain(bug: bugs.Bug, pictures: list[Frame]) -> str:
     told = [frame for frame in pictures if frame.get("label", "").isdecimal()]
 
     def numbered(text: str) -> str:
-        return captions.spaced(catch.KEY_STEP.sub(
-            lambda found: str(frames_saying(found[1], told)[-1]["label"]), text))
+        return captions.spaced(
+            catch.KEY_STEP.sub(lambda found: str(frames_saying(found[1], told)[-1]["label"]), text)
+        )
 
     why = bug.why.replace("\n", "")
     for sentence in re.findall("[^。]+。", why):
         for words in catch.KEY_STEP.findall(sentence):
             frames_saying(words, told)[-1]["note"] = numbered(sentence)
     if not (fork := catch.KEY_STEP.match(bug.instead)):
-        raise SystemExit(f"{bug.name} 要放进播放器，"
-                         "开头还缺一行“本该：{哪一步}正确的代码会怎么做”。")
-    frames_saying(fork[1], told)[-1].update(note=bug.instead[fork.end():], is_fork=True)
+        raise SystemExit(f"{bug.name} 要放进播放器，" "开头还缺一行“本该：{哪一步}正确的代码会怎么做”。")
+    frames_saying(fork[1], told)[-1].update(note=bug.instead[fork.end() :], is_fork=True)
     return numbered(why)
 
 
@@ -107,8 +116,12 @@ def bad_run(bug: bugs.Bug, player: Player) -> Run:
     if not result.is_bug:
         raise SystemExit(f"{bug.name} 没有照预想的那样出错；用 make break BUG={bug.name} 查看。")
     run = as_run(record(result.schedule), player)
-    return run | {"title": bug.title, "bug": bug.name, "why": explain(bug, run["frames"]),
-                  "patch": list(bugs.patch_rows(bug))}
+    return run | {
+        "title": bug.title,
+        "bug": bug.name,
+        "why": explain(bug, run["frames"]),
+        "patch": list(bugs.patch_rows(bug)),
+    }
 
 
 def refresh(path: Path, svg: str) -> None:
@@ -123,13 +136,16 @@ def record_stage(number: str, names: list[str], folder: Path) -> None:
     for name in (name for name in names if name.startswith(number)):
         player = PLAYERS[name]
         runs = [good_run(good, player, program) for good in player.goods]
-        runs += [bad_run(bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")), player)
-                 for bug in player.bugs]
+        runs += [
+            bad_run(bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")), player)
+            for bug in player.bugs
+        ]
         refresh(Path(f"diagrams/{name}.svg"), timeline.draw(runs[0]["threads"], runs[0]["frames"]))
         # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。
         data = json.dumps(runs, ensure_ascii=False, separators=(",", ":"))
         (folder / f"{name}.js").write_text(
-            f"mountPlayer(document.currentScript.parentNode, {data});\n", "utf-8")
+            f"mountPlayer(document.currentScript.parentNode, {data});\n", "utf-8"
+        )
 
 
 def main(folder: str, *names: str) -> None:

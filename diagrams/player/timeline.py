@@ -11,8 +11,11 @@ ROW, LANE, MARGIN, HALF_EM = 22, 110, 64, 7
 
 def state_of(frame: Frame) -> str:
     if "ring" in frame:
-        return "，".join(f"{node} → {pointers['next']}" for node, pointers in frame["ring"].items()
-                        if pointers["next"])
+        return "，".join(
+            f"{node} → {pointers['next']}"
+            for node, pointers in frame["ring"].items()
+            if pointers["next"]
+        )
     return "，".join(f"{name} = [{', '.join(nodes)}]" for name, nodes in frame["queues"].items())
 
 
@@ -28,19 +31,24 @@ def draw(threads: list[str], frames: list[Frame]) -> str:
     right = side + HALF_EM * max(width(state_of(frame)) for frame in frames) + 12
     bottom = ROW * (len(frames) + 1)
 
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{right}" height="{bottom}" '
-             'font-family="Noto Sans CJK SC, PingFang SC, sans-serif" font-size="13" '
-             'stroke-width="4" paint-order="stroke">',
-             '<rect width="100%" height="100%" fill="#fff"/>']
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right}" height="{bottom}" '
+        'font-family="Noto Sans CJK SC, PingFang SC, sans-serif" font-size="13" '
+        'stroke-width="4" paint-order="stroke">',
+        '<rect width="100%" height="100%" fill="#fff"/>',
+    ]
     for name, x, colour in zip(threads, lanes, COLOURS):
-        parts += [text(x - 6, ROW - 4, name, f'fill="{colour}" font-weight="bold"'),
-                  f'<path d="M{x} {ROW + 8}V{bottom - 8}h1V{ROW + 8}" fill="{colour}40"/>']
+        parts += [
+            text(x - 6, ROW - 4, name, f'fill="{colour}" font-weight="bold"'),
+            f'<path d="M{x} {ROW + 8}V{bottom - 8}h1V{ROW + 8}" fill="{colour}40"/>',
+        ]
     for number, (before, frame) in enumerate(zip(frames, frames[1:]), 1):
         x, y, colour = lanes[frame["thread"]], ROW * (number + 1), COLOURS[frame["thread"]]
-        parts += [text(40, y, "★ " * ("note" in frame) + str(number),
-                       'fill="#6b665c" text-anchor="end"'),
-                  f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>',
-                  text(x + 12, y, frame["caption"], f'fill="{colour}"')]
+        parts += [
+            text(40, y, "★ " * ("note" in frame) + str(number), 'fill="#6b665c" text-anchor="end"'),
+            f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>',
+            text(x + 12, y, frame["caption"], f'fill="{colour}"'),
+        ]
         if state_of(frame) != state_of(before):
             parts.append(text(side, y, state_of(frame), 'fill="#6b665c"'))
     return "\n".join([*parts, "</svg>\n"])

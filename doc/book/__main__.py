@@ -5,8 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import (diagrams, faults, libuv, manuscript, players, prose, reference,
-               search, snippets, stage, whole)
+from . import (
+    diagrams,
+    faults,
+    libuv,
+    manuscript,
+    players,
+    prose,
+    reference,
+    search,
+    snippets,
+    stage,
+    whole,
+)
 from .backlinks import Backlinks
 from .site import Site
 
@@ -24,8 +35,11 @@ def build(scratch: Path) -> None:
         for document in documents:
             snippets.check(document, stages)
         backlinks = Backlinks(documents, stages)
-        sources = [page for kind in (reference, whole)
-                   for page in kind.pages(list(stages.values()), backlinks)]
+        sources = [
+            page
+            for kind in (reference, whole)
+            for page in kind.pages(list(stages.values()), backlinks)
+        ]
         recorded.result()  # 正文要用到重画过的时间线。
 
     site = Site(scratch / "html", documents)

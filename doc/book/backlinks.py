@@ -25,8 +25,13 @@ class Section(NamedTuple):
 
 def identity(symbol: Symbol) -> tuple[str, ...]:
     """公开的定义换了文件也还是它；私有的只在自己的文件里算数；各阶段的演示互不相干。"""
-    return (symbol.name, symbol.owner, symbol.file * (symbol.is_private or symbol.is_demo),
-            symbol.stage * symbol.file.startswith("demo."), "tag" * (symbol.kind == "struct"))
+    return (
+        symbol.name,
+        symbol.owner,
+        symbol.file * (symbol.is_private or symbol.is_demo),
+        symbol.stage * symbol.file.startswith("demo."),
+        "tag" * (symbol.kind == "struct"),
+    )
 
 
 class Backlinks:
@@ -54,13 +59,21 @@ class Backlinks:
                     self._quote(symbol, section)
                 continue
             if isinstance(block, Heading) and block.level > 1:
-                section = Section(f"{document.url}#{block.anchor}",
-                                  f"第 {scope.stage.number} 章 · {block.text.replace('`', '')}")
-            score = (1 if ROUTINE.search(section.label) else
-                     IN_HEADING if isinstance(block, Heading) else IN_PROSE)
+                section = Section(
+                    f"{document.url}#{block.anchor}",
+                    f"第 {scope.stage.number} 章 · {block.text.replace('`', '')}",
+                )
+            score = (
+                1
+                if ROUTINE.search(section.label)
+                else IN_HEADING
+                if isinstance(block, Heading)
+                else IN_PROSE
+            )
             # 标题里的名字不一定带反引号。
-            spans = re.findall(r"[A-Za-z]\w*_\w+" if isinstance(block, Heading) else "`[^`]*`",
-                               block.text, re.A)
+            spans = re.findall(
+                r"[A-Za-z]\w*_\w+" if isinstance(block, Heading) else "`[^`]*`", block.text, re.A
+            )
             for url in csource.targets(" ".join(spans), scope.url_of):
                 if url in scope.stage.by_url:
                     self.scores[scope.stage.by_url[url]][section] += score
@@ -78,22 +91,29 @@ class Backlinks:
 
     def _versions(self, symbol: Symbol) -> list[list[Symbol]]:
         """到 symbol 为止的每一版，各是它没有变过的那几个阶段。字段和常量只有一版。"""
-        runs = groupby(self.history[identity(symbol)] or [symbol],
-                       lambda s: s.owner or self.stages[s.stage].code_of(s))
+        runs = groupby(
+            self.history[identity(symbol)] or [symbol],
+            lambda s: s.owner or self.stages[s.stage].code_of(s),
+        )
         versions = [list(run) for _, run in runs]
         return [version for version in versions if version[0].stage <= symbol.stage]
 
     def _explaining(self, version: list[Symbol]) -> list[Section]:
         best = [(symbol, *top) for symbol in version for top in self.scores[symbol].most_common(1)]
-        return ([section for symbol, section, score in best
-                 if score >= QUOTED or (symbol is version[0] and score >= IN_CODE)]
-                or [section for _, section, score in best if score >= IN_PROSE][:1])
+        return [
+            section
+            for symbol, section, score in best
+            if score >= QUOTED or (symbol is version[0] and score >= IN_CODE)
+        ] or [section for _, section, score in best if score >= IN_PROSE][:1]
 
     def _nearby(self, symbol: Symbol) -> Section:
         """没有哪一节讲它：由近及远地看它的使用者，再看同一个文件里的定义。"""
         users = self.users[symbol.stage]
-        circles = [users[symbol], [far for near in users[symbol] for far in users[near]],
-                   [s for s in self.stages[symbol.stage].definitions() if s.file == symbol.file]]
+        circles = [
+            users[symbol],
+            [far for near in users[symbol] for far in users[near]],
+            [s for s in self.stages[symbol.stage].definitions() if s.file == symbol.file],
+        ]
         for circle in circles:
             total = sum((self.scores[s] for s in circle), Counter[Section]())
             if best := [section for section, score in total.most_common(1) if score >= IN_PROSE]:
@@ -112,9 +132,13 @@ class Backlinks:
 
     def _html(self, older: list[list[Symbol]], current: list[Symbol]) -> str:
         found = self._explaining(current)
-        groups = {"讲解" if found else "相关": found or [self._nearby(current[0])],
-                  "改写之前": [s for version in older for s in self._explaining(version)[:1]]}
+        groups = {
+            "讲解" if found else "相关": found or [self._nearby(current[0])],
+            "改写之前": [s for version in older for s in self._explaining(version)[:1]],
+        }
         text = "<br>".join(
             f"{title}：" + "；".join(f'<a href="{s.url}">{escape(s.label)}</a>' for s in sections)
-            for title, sections in groups.items() if sections)
+            for title, sections in groups.items()
+            if sections
+        )
         return f'<p class="backlink">{text}</p>'

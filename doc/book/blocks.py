@@ -48,36 +48,59 @@ def terminal(text: str) -> str:
 
 
 def listing(html: str) -> str:
-    return figure("".join(row(line, "span", f' id="l{number:05}" data-new="{number}"')
-                          for number, line in enumerate(html.split("\n"), 1)), "listing")
+    return figure(
+        "".join(
+            row(line, "span", f' id="l{number:05}" data-new="{number}"')
+            for number, line in enumerate(html.split("\n"), 1)
+        ),
+        "listing",
+    )
 
 
 def changed_row(sign: str, html: str, old: object = "", new: object = "", anchor: str = "") -> str:
-    return row(sign + html, {"+": "ins", "-": "del", " ": "span"}[sign],
-               f' data-old="{old}" data-new="{new}"' + (anchor and f' id="{anchor}"'))
+    return row(
+        sign + html,
+        {"+": "ins", "-": "del", " ": "span"}[sign],
+        f' data-old="{old}" data-new="{new}"' + (anchor and f' id="{anchor}"'),
+    )
 
 
 def changes(old_html: str, new_html: str, is_whole: bool = False) -> str:
     """两段上过色的代码的差别。is_whole 时不省略没变的行，而且每行都有锚点。"""
+
     def line(sign: str, html: str, old: object, new: int) -> str:
         return changed_row(sign, html, old, new, f"l{new:05}" * is_whole)
 
     def change(kind: str, a: int, b: int, c: int, d: int) -> str:
         if kind == "equal":
             return "".join(line(" ", new[n], n - c + a + 1, n + 1) for n in range(c, d))
-        return "".join([*(changed_row("-", old[n], n + 1) for n in range(a, b)),
-                        *(line("+", new[n], "", n + 1) for n in range(c, d))])
+        return "".join(
+            [
+                *(changed_row("-", old[n], n + 1) for n in range(a, b)),
+                *(line("+", new[n], "", n + 1) for n in range(c, d)),
+            ]
+        )
 
     old, new = old_html.splitlines(), new_html.splitlines()
     matcher = SequenceMatcher(None, [*map(plain, old)], [*map(plain, new)], autojunk=False)
-    return row(SKIP).join("".join(change(*opcode) for opcode in hunk)
-                          for hunk in matcher.get_grouped_opcodes(len(new) if is_whole else 4))
+    return row(SKIP).join(
+        "".join(change(*opcode) for opcode in hunk)
+        for hunk in matcher.get_grouped_opcodes(len(new) if is_whole else 4)
+    )
 
 
 def shell(code: str) -> str:
     """复制时去掉提示符、输出和注释：交互式的 zsh 不认注释，会把它当成参数。"""
     prompted = re.findall(r"^\$ (.*)", code, re.M)
     command = SHELL_TOKEN.sub(lambda m: "" if m["comment"] else m[0], "\n".join(prompted) or code)
-    html = escape(code) if prompted else SHELL_TOKEN.sub(lambda m: (
-        f'<span class="comment">{escape(m[0])}</span>' if m["comment"] else escape(m[0])), code)
+    html = (
+        escape(code)
+        if prompted
+        else SHELL_TOKEN.sub(
+            lambda m: (
+                f'<span class="comment">{escape(m[0])}</span>' if m["comment"] else escape(m[0])
+            ),
+            code,
+        )
+    )
     return figure(rows(html), "text" if prompted else "sh", command=command.strip())

@@ -7,16 +7,20 @@ from typing import Callable
 COMMENT = r"/\*[\s\S]*?\*/|//.*"
 STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-KEYWORDS = set("""
+KEYWORDS = set(
+    """
     _Alignas _Atomic _Noreturn _Static_assert _Thread_local auto bool break
     case char const continue default do double else enum extern false float for
     goto if inline int long register restrict return short signed sizeof static
-    struct switch true typedef union unsigned void volatile while""".split())
+    struct switch true typedef union unsigned void volatile while""".split()
+)
 # 组名就是 CSS 类名。
 TOKEN = re.compile(
     rf"(?P<comment>{COMMENT})|(?P<stringliteral>{STRING})"
     r"|(?P<preprocessor>^ *# *(?:include.*|[a-z]+))"
-    rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[<>&\"']", re.M)
+    rf"|(?P<number>[0-9][\w.]*)|(?P<name>{NAME})|[<>&\"']",
+    re.M,
+)
 
 # 给出一个名字和它前面的代码，返回它的定义所在的地址。
 Linker = Callable[[str, str], str | None]
@@ -25,8 +29,9 @@ Linker = Callable[[str, str], str | None]
 @lru_cache(maxsize=None)
 def _spans(text: str) -> list[range]:
     """每个顶层定义占哪几行（从 0 数起），不含它前面的注释。"""
-    bare = re.sub(rf'extern "C" {{|{COMMENT}|{STRING}',
-                  lambda m: re.sub(r"[^\n\\]", " ", m[0]), text)
+    bare = re.sub(
+        rf'extern "C" {{|{COMMENT}|{STRING}', lambda m: re.sub(r"[^\n\\]", " ", m[0]), text
+    )
     spans: list[range] = []
     body: list[str] = []
     for number, line in enumerate(map(str.strip, bare.split("\n")), 1):
@@ -34,9 +39,11 @@ def _spans(text: str) -> list[range]:
             continue
         body.append(line)
         code = "".join(body)
-        if (not line.endswith("\\") if code.startswith("#") else
-                code.count("{") <= code.count("}")
-                and line.endswith((";", "}"))):
+        if (
+            not line.endswith("\\")
+            if code.startswith("#")
+            else code.count("{") <= code.count("}") and line.endswith((";", "}"))
+        ):
             spans.append(range(number - len(body), number))
             body = []
     return spans
@@ -44,24 +51,23 @@ def _spans(text: str) -> list[range]:
 
 @lru_cache(maxsize=None)
 def definition_at(text: str, line: int) -> str:
-    span = next((s for s in _spans(text) if line - 1 in s),
-                range(line - 1, line))
-    return "\n".join(text.split("\n")[span.start:span.stop])
+    span = next((s for s in _spans(text) if line - 1 in s), range(line - 1, line))
+    return "\n".join(text.split("\n")[span.start : span.stop])
 
 
 def highlight(code: str, link: Linker = lambda name, before: None) -> str:
     """上色后的 HTML。标签不跨行，所以结果可以按行切开。"""
+
     def render(token: re.Match[str]) -> str:
         text, kind = escape(token[0]), token.lastgroup
         if text in KEYWORDS:
             kind = "keyword"
         if kind == "name":
-            url = link(text, code[max(0, token.start() - 80):token.start()])
+            url = link(text, code[max(0, token.start() - 80) : token.start()])
             return f'<a href="{url}">{text}</a>' if url else text
         if kind is None:
             return text
-        return "\n".join(f'<span class="{kind}">{line}</span>'
-                         for line in text.split("\n"))
+        return "\n".join(f'<span class="{kind}">{line}</span>' for line in text.split("\n"))
 
     return TOKEN.sub(render, code)
 

@@ -34,8 +34,9 @@ def is_fresh(source: Path) -> bool:
 
 
 def draw(source: Path) -> str:
-    done = subprocess.run(["dot", "-Tsvg"], input=expanded(source),
-                          capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        ["dot", "-Tsvg"], input=expanded(source), capture_output=True, text=True, errors="replace"
+    )
     if done.returncode != 0 or "<svg" not in done.stdout:
         faults.report(source, f"dot 画不出这张图：{done.stderr.strip()}")
         return ""
@@ -57,13 +58,12 @@ def check() -> None:
 
 def inline(path: Path, link: csource.Linker) -> str:
     """dot 画的 SVG 直接嵌进页面：文字用书的字体，带下划线的名字还能点。"""
+
     def label(name: re.Match[str]) -> str:
         url = link(name[0], "") if "_" in name[0] else None
         return f'<a href="{url}">{name[0]}</a>' if url else name[0]
 
     svg = "<svg" + read_text(path).partition("<svg")[2]
-    svg = re.sub(r'<!--.*?-->|<title>.*?</title>|(?<=<g) id="[^"]*"', "", svg,
-                 flags=re.S)
+    svg = re.sub(r'<!--.*?-->|<title>.*?</title>|(?<=<g) id="[^"]*"', "", svg, flags=re.S)
     svg = re.sub(rf"{csource.NAME}(?=[^<>]*</text>)", label, svg)
-    return re.sub(r'<svg width="(\d+)pt" height="\d+pt"',
-                  r'<svg style="--width:\1px"', svg)
+    return re.sub(r'<svg width="(\d+)pt" height="\d+pt"', r'<svg style="--width:\1px"', svg)

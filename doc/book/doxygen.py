@@ -10,8 +10,10 @@ from . import faults
 from .manuscript import read_text
 
 HANZI, PUNCTUATION = "[一-鿿]", "[、-〿！-～“”‘’…—]"
-STRAY_SPACE = re.compile(rf"(?<={HANZI})[ \n]+(?={HANZI})|(?<={PUNCTUATION})[ \n]+"
-                         rf"|(?<![ \n])[ \n]+(?={PUNCTUATION})")
+STRAY_SPACE = re.compile(
+    rf"(?<={HANZI})[ \n]+(?={HANZI})|(?<={PUNCTUATION})[ \n]+"
+    rf"|(?<![ \n])[ \n]+(?={PUNCTUATION})"
+)
 
 
 def rejoin(text: str) -> str:
@@ -24,8 +26,7 @@ def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
     overlay.write_layer(folder / "src", inputs)
     shutil.copy("doc/Doxyfile", folder)
     shutil.copy("doc/theme/layout.xml", folder)
-    done = subprocess.run(["doxygen"], cwd=folder, capture_output=True,
-                          text=True, errors="replace")
+    done = subprocess.run(["doxygen"], cwd=folder, capture_output=True, text=True, errors="replace")
     if done.returncode != 0:
         sys.exit(f"Doxygen 运行失败：\n{done.stderr}")
 
@@ -38,5 +39,8 @@ def run(folder: Path, inputs: dict[str, str], origins: dict[str, Path]) -> None:
 
 
 def contents(page: Path) -> str:
-    return (read_text(page).partition('<div class="contents">')[2]
-            .rpartition("</div><!-- contents -->")[0])
+    return (
+        read_text(page)
+        .partition('<div class="contents">')[2]
+        .rpartition("</div><!-- contents -->")[0]
+    )

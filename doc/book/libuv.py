@@ -36,9 +36,16 @@ def open_copy() -> Copy | None:
 
 
 def notes_in(markdown: str) -> list[Note]:
-    return [Note(address, version, file, range(int(first), int(last) + 1),
-                 re.findall(r"`(\w+)`", rest.partition("本库：")[2].partition(" · ")[0]))
-            for address, version, file, first, last, rest in NOTE.findall(markdown)]
+    return [
+        Note(
+            address,
+            version,
+            file,
+            range(int(first), int(last) + 1),
+            re.findall(r"`(\w+)`", rest.partition("本库：")[2].partition(" · ")[0]),
+        )
+        for address, version, file, first, last, rest in NOTE.findall(markdown)
+    ]
 
 
 def locate(notes: list[Note], copy: Copy) -> list[tuple[Source, Passage]]:
@@ -49,8 +56,10 @@ def locate(notes: list[Note], copy: Copy) -> list[tuple[Source, Passage]]:
 def listing(source: Source, paragraphs: list[Paragraph], caption: str) -> str:
     """这几段原文，带着它们在读者那份源码里的行号。"""
     rows = csource.highlight(source.text).split("\n")
-    pieces = ("".join(blocks.row(rows[n - 1], "span", f' data-new="{n}"') for n in paragraph.lines)
-              for paragraph in paragraphs)
+    pieces = (
+        "".join(blocks.row(rows[n - 1], "span", f' data-new="{n}"') for n in paragraph.lines)
+        for paragraph in paragraphs
+    )
     return blocks.figure("</pre><pre>".join(pieces), "listing", escape(caption))
 
 
@@ -83,16 +92,20 @@ def side_by_side(html: str, notes: list[Note], copy: Copy, ours: Callable[[str],
 
     def row(prose: re.Match[str]) -> str:
         note, (source, passage), strays = next(rows)
-        html = (f'<div class="beside"><div class="theirs">{theirs(source, passage, copy.version)}'
-                f'</div><div>{prose[1]}{"".join(map(ours, note.ours))}</div></div>')
+        html = (
+            f'<div class="beside"><div class="theirs">{theirs(source, passage, copy.version)}'
+            f'</div><div>{prose[1]}{"".join(map(ours, note.ours))}</div></div>'
+        )
         if strays:
             caption = f"没有注解讲到这几行：libuv {copy.version} · {source.name}"
             html += f'<div class="strays">{listing(source, strays, caption)}</div>'
         return html
 
-    banner = (f'<details class="licence"><summary>本页的原文取自你的 libuv {copy.version}，'
-              f"版权属于 libuv 的作者，按 MIT 许可证使用</summary>"
-              f"<pre>{escape(copy.licence)}</pre></details>")
+    banner = (
+        f'<details class="licence"><summary>本页的原文取自你的 libuv {copy.version}，'
+        f"版权属于 libuv 的作者，按 MIT 许可证使用</summary>"
+        f"<pre>{escape(copy.licence)}</pre></details>"
+    )
     return NOTE_IN_PAGE.sub(row, html).replace(BANNER, banner)
 
 
@@ -100,7 +113,8 @@ def our_code(name: str, stages: dict[str, Stage]) -> str:
     stage = next(s for s in stages.values() if s.name >= CORE_STAGE and name in s.symbols)
     symbol = names.find(stage, name)[0]
     return reference.definition(
-        stage, symbol, link(symbol.url, f"本库 · {stage.files[symbol.file].path}"))
+        stage, symbol, link(symbol.url, f"本库 · {stage.files[symbol.file].path}")
+    )
 
 
 def annotate(page: Page, copy: Copy | None, stages: dict[str, Stage]) -> Page:

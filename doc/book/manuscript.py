@@ -9,8 +9,19 @@ from tests.tools.overlay import stage_folders
 from . import faults
 
 # 参考页排在各章之后。这里没有列出的，按文件名排在最后。
-PAGE_ORDER = ["exercises", "trace", "explorer", "api", "libuv-map", "differences", "versions",
-              "benchmarks", "faq", "glossary", "contributing"]
+PAGE_ORDER = [
+    "exercises",
+    "trace",
+    "explorer",
+    "api",
+    "libuv-map",
+    "differences",
+    "versions",
+    "benchmarks",
+    "faq",
+    "glossary",
+    "contributing",
+]
 # 这几页紧跟在第 7 章后面，里面的名字指的是第 7 阶段的定义。
 CORE_STAGE = "07-cancel"
 AFTER_CORE = ["one-request", "memory-order", "libuv-threadpool", "libuv-async"]
@@ -69,11 +80,20 @@ class Document:
         self.path = path
         self.lines = read_text(path).rstrip("\n").split("\n")
         self.is_chapter = path.parts[0] == "stages"
-        self.stage = (path.parent.name if self.is_chapter else
-                      CORE_STAGE if path.stem in AFTER_CORE else stage_folders()[-1].name)
-        self.url = (f"/{self.stage}/index.html" if self.is_chapter
-                    else "/index.html" if path == PREFACE
-                    else f"/{path.stem}.html")
+        self.stage = (
+            path.parent.name
+            if self.is_chapter
+            else CORE_STAGE
+            if path.stem in AFTER_CORE
+            else stage_folders()[-1].name
+        )
+        self.url = (
+            f"/{self.stage}/index.html"
+            if self.is_chapter
+            else "/index.html"
+            if path == PREFACE
+            else f"/{path.stem}.html"
+        )
         self.title = self.lines[0].lstrip("# ").replace("`", "").strip()
         if not self.lines[0].startswith("# "):
             faults.report(self.at(1), "第一行应当是“# 标题”")
@@ -88,8 +108,7 @@ class Document:
         """替换一些代码块的内容（按出现的顺序给出），写回文件。"""
         for fence, lines in reversed(changes):
             end = fence.number + len(fence.lines)
-            self.lines[fence.number:end] = [
-                (fence.indent + line).rstrip() for line in lines]
+            self.lines[fence.number : end] = [(fence.indent + line).rstrip() for line in lines]
             print(f"{self.at(fence.number)}: 已更新 {fence.argument}")
         if changes:
             self.path.write_text("\n".join(self.lines) + "\n", "utf-8")
@@ -100,8 +119,9 @@ class Document:
             if opening := re.match(r"( *)(```+)\s*([^`\s]*)[^`]*$", text):
                 self.blocks.append(self._fence(number, opening, rest))
             elif heading := re.match(r"(#{1,6}) +(.*\S)", text):
-                self.blocks.append(Heading(number, len(heading[1]), heading[2],
-                                           self._new_anchor(heading[2])))
+                self.blocks.append(
+                    Heading(number, len(heading[1]), heading[2], self._new_anchor(heading[2]))
+                )
             else:
                 self.blocks.append(Line(number, text.rstrip()))
         for block in self.blocks:
@@ -111,12 +131,10 @@ class Document:
 
     def _new_anchor(self, title: str) -> str:
         anchor = slug(title)
-        twins = sum(isinstance(b, Heading) and slug(b.text) == anchor
-                    for b in self.blocks)
+        twins = sum(isinstance(b, Heading) and slug(b.text) == anchor for b in self.blocks)
         return f"{anchor}-{twins}" if twins else anchor
 
-    def _fence(self, number: int, opening: re.Match[str],
-               rest: Iterator[tuple[int, str]]) -> Fence:
+    def _fence(self, number: int, opening: re.Match[str], rest: Iterator[tuple[int, str]]) -> Fence:
         indent, ticks, language = opening.groups()
         fence = Fence(number, indent, language, [])
         self._take_directive(fence)
@@ -127,30 +145,35 @@ class Document:
         sys.exit(f"{self.at(number)}: 代码块没有结束")
 
     def _take_directive(self, fence: Fence) -> None:
-        above = next((b for b in reversed(self.blocks)
-                      if not isinstance(b, Line) or b.text), None)
+        above = next((b for b in reversed(self.blocks) if not isinstance(b, Line) or b.text), None)
         if isinstance(above, Line) and (found := DIRECTIVE.match(above.text)):
             self.blocks.remove(above)
             fence.kind, fence.argument = found.groups()
             if fence.kind not in FENCE_KINDS:
-                faults.report(self.at(above.number), f"不认识 {fence.kind}；"
-                              f"代码块上方只能写 {'、'.join(FENCE_KINDS)}")
+                faults.report(
+                    self.at(above.number), f"不认识 {fence.kind}；" f"代码块上方只能写 {'、'.join(FENCE_KINDS)}"
+                )
 
 
 def load(chosen: list[str]) -> list[Document]:
     """按阅读顺序读入文稿；chosen 不空时只读其中的。"""
     chapters = [folder.name for folder in stage_folders()]
-    order = [PREFACE.stem, *(c for c in chapters if c <= CORE_STAGE), *AFTER_CORE,
-             *chapters, *PAGE_ORDER]
+    order = [
+        PREFACE.stem,
+        *(c for c in chapters if c <= CORE_STAGE),
+        *AFTER_CORE,
+        *chapters,
+        *PAGE_ORDER,
+    ]
 
     def place(page: Path) -> int:
         name = page.parent.name if page.stem == "README" else page.stem
         return (order + [name]).index(name)
 
-    paths = sorted([*(s / "README.md" for s in stage_folders()), *sorted(Path("doc").glob("*.md"))],
-                   key=place)
+    paths = sorted(
+        [*(s / "README.md" for s in stage_folders()), *sorted(Path("doc").glob("*.md"))], key=place
+    )
     for name in chosen:
         if Path(name) not in paths:
-            sys.exit(f"{name} 不是书的文稿；"
-                     "文稿是 doc/*.md 和 stages/*/README.md")
+            sys.exit(f"{name} 不是书的文稿；" "文稿是 doc/*.md 和 stages/*/README.md")
     return [Document(path) for path in list(map(Path, chosen)) or paths]

@@ -13,13 +13,15 @@ from .stage import Stage, Symbol
 EXTERNAL = Path("doc/external-names.txt")
 FILE = re.compile(r"[\w./-]+\.[ch]", re.A)
 # foo、foo(…)、struct foo、a.b、a->b
-REFERENCE = re.compile(rf"(?:(?:struct|enum|union) |[&*])?"
-                       rf"({NAME}(?:(?:\.|->){NAME})*)(\(.*\))?;?")
+REFERENCE = re.compile(
+    rf"(?:(?:struct|enum|union) |[&*])?" rf"({NAME}(?:(?:\.|->){NAME})*)(\(.*\))?;?"
+)
 EXPRESSION = re.compile(r"(?!make |\./|\$).*(->|[(;*]| [-+<>=!&|]=?[=&|]? )")
 OURS = re.compile(r"\b(?:uv|UV|QUEUE)_\w+(?![\w*])", re.A)
 DECLARATION = re.compile(
     rf"\b(?!return|else|goto|struct|union|enum|const\b)({NAME})\** (?:const )?"
-    rf"(?=({NAME})(?:[,;)\[]| =))")
+    rf"(?=({NAME})(?:[,;)\[]| =))"
+)
 JOINED = "build/export/read/"
 
 Types = dict[str, set[str]]  # 变量的名字 → 它可能的类型
@@ -27,9 +29,19 @@ Types = dict[str, set[str]]  # 变量的名字 → 它可能的类型
 
 def with_aliases(stage: Stage, types: Iterable[str]) -> set[str]:
     """这些类型，加上它们是谁的 typedef。"""
-    return {name for alias in types for name in (alias, *(
-        word for s in stage.symbols.get(alias, []) if s.kind == "typedef"
-        for word in re.findall(NAME, s.type)))}
+    return {
+        name
+        for alias in types
+        for name in (
+            alias,
+            *(
+                word
+                for s in stage.symbols.get(alias, [])
+                if s.kind == "typedef"
+                for word in re.findall(NAME, s.type)
+            ),
+        )
+    }
 
 
 def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symbol]:
@@ -42,26 +54,33 @@ def members(stage: Stage, name: str, before: str, variables: Types) -> list[Symb
     elif not chain:  # f(x)->name 或 {.name = …}：从附近的名字里找类型。
         near = re.findall(NAME, before) if before.endswith("->") else variables
         types = {t for n in near for t in (n, *variables.get(n, ()), *stage.types.get(n, ()))}
-    elif before[:chain.start()].endswith((".", "->")):
-        types = {word for field in members(stage, chain[1], before[:chain.start()], variables)
-                 for word in re.findall(NAME, field.type)}
+    elif before[: chain.start()].endswith((".", "->")):
+        types = {
+            word
+            for field in members(stage, chain[1], before[: chain.start()], variables)
+            for word in re.findall(NAME, field.type)
+        }
     else:
         types = {*variables.get(chain[1], ())} or {*stage.types.get(chain[1], ())}
     types = with_aliases(stage, types)
     return [s for s in stage.symbols.get(name, []) if s.is_field and s.owner in types]
 
 
-def find(stage: Stage, name: str, before: str = "",
-         files: tuple[str, ...] = ()) -> list[Symbol]:
+def find(stage: Stage, name: str, before: str = "", files: tuple[str, ...] = ()) -> list[Symbol]:
     """name 可能指的定义，最可能的在前。before 是它前面的代码，files 是眼下在讲的文件。"""
     found = stage.symbols.get(name, [])
     if found and before.endswith((".", "->")):
         return members(stage, name, before, {}) or [s for s in found if s.is_field]
     is_tag = before.endswith(("struct ", "union ", "enum "))
-    return sorted(found, key=lambda s: (
-        s.is_demo and s.file not in files, s.is_field,
-        (s.kind in ("struct", "union", "enum")) != is_tag,
-        s.file not in files))
+    return sorted(
+        found,
+        key=lambda s: (
+            s.is_demo and s.file not in files,
+            s.is_field,
+            (s.kind in ("struct", "union", "enum")) != is_tag,
+            s.file not in files,
+        ),
+    )
 
 
 def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
@@ -70,18 +89,31 @@ def code_linker(stage: Stage, file: str, code: str) -> csource.Linker:
     variables: Types = defaultdict(set)
     for type_name, name in DECLARATION.findall(code):
         variables[name].add(type_name)
-    local = {name for line in re.findall(r"^ +.*|\(.*", code, re.M)
-             for _, name in DECLARATION.findall(line)}
+    local = {
+        name
+        for line in re.findall(r"^ +.*|\(.*", code, re.M)
+        for _, name in DECLARATION.findall(line)
+    }
 
     def link(name: str, before: str) -> str | None:
         if before.endswith((".", "->")):
-            found = [s for s in members(stage, name, before, variables)
-                     if s.file == file or s.file.endswith(".h")]
+            found = [
+                s
+                for s in members(stage, name, before, variables)
+                if s.file == file or s.file.endswith(".h")
+            ]
             return found[0].url if len(found) == 1 else None
         if name in local and not before.endswith(("struct ", "union ", "enum ")):
             return None
-        return next((s.url for s in find(stage, name, before, (file,))
-                     if not s.is_field and (s.file == file or not s.is_private)), None)
+        return next(
+            (
+                s.url
+                for s in find(stage, name, before, (file,))
+                if not s.is_field and (s.file == file or not s.is_private)
+            ),
+            None,
+        )
+
     return link
 
 
@@ -116,14 +148,21 @@ class Scope:
         self.stages = stages
         self.stage = stages[document.stage]
         # 本阶段没有的名字，先往后找，再往前找，都从近的找起。
-        self.nearby = sorted(stages.values(), key=lambda s: (
-            s.number < self.stage.number, abs(s.number - self.stage.number)))
+        self.nearby = sorted(
+            stages.values(),
+            key=lambda s: (s.number < self.stage.number, abs(s.number - self.stage.number)),
+        )
         quoted = [s for fence in document.fences for s in snippets.quoted(document, fence, stages)]
         self.files = tuple(symbol.file for symbol in quoted)
         self.fields = {field for symbol in quoted for field in fields_in(self.stage, symbol)}
         self.external = set(re.sub("#.*", "", read_text(EXTERNAL)).split())
-        self.external.update(*(found[2].split() for found in map(DIRECTIVE.match, document.lines)
-                               if found and found[1] == "external"))
+        self.external.update(
+            *(
+                found[2].split()
+                for found in map(DIRECTIVE.match, document.lines)
+                if found and found[1] == "external"
+            )
+        )
         code = "\n".join(line for fence in document.fences for line in fence.lines)
         self.local = KEYWORDS.union(re.findall(NAME, code), *(s.parameters for s in self.nearby))
 
@@ -138,8 +177,9 @@ class Scope:
                 found = [s for s in found if not (s.is_field or s.is_private or name == "main")]
             if found and found[0].is_field:
                 may_be_parameter = name in stage.parameters and not is_member
-                found = ([s for s in found if s in self.fields]
-                         or ([] if may_be_parameter else found))
+                found = [s for s in found if s in self.fields] or (
+                    [] if may_be_parameter else found
+                )
                 return found[0].url if len(found) == 1 else None
             if found:
                 return found[0].url
@@ -152,8 +192,7 @@ class Scope:
         stages = self.nearby
         if folder in self.stages:
             stages, name = [self.stages[folder]], rest
-        return next((s.source_url(name) for s in stages if name in s.files),
-                    None)
+        return next((s.source_url(name) for s in stages if name in s.files), None)
 
     def span(self, text: str, where: str) -> str:
         """一对反引号变成的 HTML。看着像名字却不认得的，报告出来。"""
@@ -170,23 +209,34 @@ class Scope:
             names += OURS.findall(text)
         for name in names:
             if not self._knows(name):
-                faults.report(where, f"不认识 {name}（在 `{text}` 里）。如果没"
-                              f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}，"
-                              "或者在这一篇里写一行 <!-- external: 名字… -->")
+                faults.report(
+                    where,
+                    f"不认识 {name}（在 `{text}` 里）。如果没"
+                    f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}，"
+                    "或者在这一篇里写一行 <!-- external: 名字… -->",
+                )
         return f"<code>{html}</code>"
 
     def is_code(self, word: str) -> bool:
         """没有反引号可看的时候，这个词像不像代码里的名字。"""
         name = re.split(r"\W", word)[0]
-        return "_" in word or "->" in word or (
-            name not in ("libuv", "Node") and not re.fullmatch(r"[A-Z]\d?|CPU|DNS", name)
-            and self._knows(name))
+        return (
+            "_" in word
+            or "->" in word
+            or (
+                name not in ("libuv", "Node")
+                and not re.fullmatch(r"[A-Z]\d?|CPU|DNS", name)
+                and self._knows(name)
+            )
+        )
 
     def _knows(self, name: str) -> bool:
-        return (name in self.local or name in self.external
-                or any(name in stage.symbols for stage in self.nearby))
+        return (
+            name in self.local
+            or name in self.external
+            or any(name in stage.symbols for stage in self.nearby)
+        )
 
     @staticmethod
     def _is_in_repository(text: str) -> bool:
-        return bool(re.fullmatch(r"\w[\w./-]{,99}", text, re.A)) and (
-            Path(text).exists())
+        return bool(re.fullmatch(r"\w[\w./-]{,99}", text, re.A)) and (Path(text).exists())

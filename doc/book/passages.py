@@ -45,16 +45,28 @@ def paragraphs_of(text: str) -> list[Paragraph]:
         if head := FUNCTION_HEAD.search(block[0]):
             function = head[1]
         first = code.count("\n", 0, block.start()) + 1
-        found.append(Paragraph(range(first, first + block[0].count("\n") + 1), function,
-                               frozenset(re.findall(NAME, block[0]))))
+        found.append(
+            Paragraph(
+                range(first, first + block[0].count("\n") + 1),
+                function,
+                frozenset(re.findall(NAME, block[0])),
+            )
+        )
         if re.search(r"^}", block[0], re.M):
             function = "top"
     return found
 
 
 def index_of(key: str, paragraphs: list[Paragraph]) -> int | None:
-    return next((i for name in key.split("|")
-                 for i, paragraph in enumerate(paragraphs) if name in paragraph.names), None)
+    return next(
+        (
+            i
+            for name in key.split("|")
+            for i, paragraph in enumerate(paragraphs)
+            if name in paragraph.names
+        ),
+        None,
+    )
 
 
 class Source:
@@ -72,8 +84,9 @@ class Source:
             found = self._find(function, keys)
             self.unclaimed = [p for p in self.unclaimed if p not in found]
             passage.paragraphs += found
-            passage.lacks += [word[1:] for word in words if word[0] == "+"
-                              and index_of(word[1:], found) is None]
+            passage.lacks += [
+                word[1:] for word in words if word[0] == "+" and index_of(word[1:], found) is None
+            ]
         return passage
 
     def _find(self, function: str, keys: list[str]) -> list[Paragraph]:
@@ -84,7 +97,7 @@ class Source:
             return []
         rest = rest[start:]
         end = len(rest) if last == ".." else index_of(last, rest)
-        return [] if end is None else rest[:end + 1]
+        return [] if end is None else rest[: end + 1]
 
 
 class Copy:
@@ -96,12 +109,15 @@ class Copy:
             self.root /= "deps/uv"
         for name in (*WHOLE_FILES, VERSION_FILE, "LICENSE"):
             if not isfile(self.root / name):
-                sys.exit(f"LIBUV={path} 不是 libuv 的源码目录：找不到 {self.root / name}。\n"
-                         "请给出 libuv（1.21 或更新）或 Node 源码的最上层目录；压缩包要先解开，"
-                         "装好的库和头文件里没有源码。\n怎样取得一份，见 doc/libuv-threadpool.md。")
+                sys.exit(
+                    f"LIBUV={path} 不是 libuv 的源码目录：找不到 {self.root / name}。\n"
+                    "请给出 libuv（1.21 或更新）或 Node 源码的最上层目录；压缩包要先解开，"
+                    "装好的库和头文件里没有源码。\n怎样取得一份，见 doc/libuv-threadpool.md。"
+                )
         self.licence = self.read("LICENSE")
-        self.version = ".".join(re.findall(r"#define UV_VERSION_(?:MAJOR|MINOR|PATCH) +(\d+)",
-                                           self.read(VERSION_FILE)))
+        self.version = ".".join(
+            re.findall(r"#define UV_VERSION_(?:MAJOR|MINOR|PATCH) +(\d+)", self.read(VERSION_FILE))
+        )
 
     def read(self, name: str) -> str:
         try:

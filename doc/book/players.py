@@ -14,8 +14,12 @@ def named_by(text: str) -> str:
 
 def record(documents: list[Document], folder: Path) -> None:
     """录下文稿用到的播放器，放进 folder；过期的时间线也随之重画。"""
-    names = [name for document in documents for block in document.blocks
-             if isinstance(block, Line) and (name := named_by(block.text))]
+    names = [
+        name
+        for document in documents
+        for block in document.blocks
+        if isinstance(block, Line) and (name := named_by(block.text))
+    ]
     if not names:
         return
     folder.mkdir(parents=True)
@@ -26,5 +30,7 @@ def record(documents: list[Document], folder: Path) -> None:
 
 def figure(name: str, timeline: str) -> str:
     """数据只由用到它的这一页加载。没有脚本的浏览器看到的是时间线。"""
-    return (f'<figure class="player" id="player-{name}"><noscript>{timeline}</noscript>'
-            f'<script defer src="/players/{name}.js"></script></figure>')
+    return (
+        f'<figure class="player" id="player-{name}"><noscript>{timeline}</noscript>'
+        f'<script defer src="/players/{name}.js"></script></figure>'
+    )

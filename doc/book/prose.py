@@ -21,7 +21,8 @@ INLINE = re.compile(
     r"|<(?P<address>https?://[^>\s]+)>"
     r"|\*\*(?P<strong>.+?)\*\*|\*(?P<em>[^\s*`](?:[^*`]*[^\s*`])?)\*"
     r"|(?P<html><!--.*?-->|</?(?:br|kbd|sub|sup) ?/?>|&#?\w+;)"
-    r"|--+|::|https?:|[\\@%#<>&$\"'~_*`{}\[\]]")
+    r"|--+|::|https?:|[\\@%#<>&$\"'~_*`{}\[\]]"
+)
 MARKER = re.compile(r" *(?:> ?)*(?:[-*+] +|(\d+)\. +)?")
 SLOT = re.compile("\ue000(\\d+)\ue001")
 
@@ -29,8 +30,7 @@ SLOT = re.compile("\ue000(\\d+)\ue001")
 class Chapter:
     """一篇文稿（一章或一个参考页）的排版过程。"""
 
-    def __init__(self, document: Document, stages: dict[str, Stage],
-                 site: Site) -> None:
+    def __init__(self, document: Document, stages: dict[str, Stage], site: Site) -> None:
         self.document, self.stages, self.site = document, stages, site
         self.scope = names.Scope(document, stages)
         self.slots: list[str] = []
@@ -55,10 +55,8 @@ class Chapter:
     def to_page(self, html: str) -> Page:
         html = re.sub("<p[^>]*>\\s*\ue002(.*?)\\s*</p>", r"\1", html)
         html = self._restore(html.replace("\ue002", ""))
-        html = re.sub(r"<li>(\s*<p[^>]*>)?<!--(\d+)-->",
-                      r'<li value="\2">\1', html)
-        return Page(self.document.url, self.document.title, html,
-                    str(self.document.path))
+        html = re.sub(r"<li>(\s*<p[^>]*>)?<!--(\d+)-->", r'<li value="\2">\1', html)
+        return Page(self.document.url, self.document.title, html, str(self.document.path))
 
     def _keep(self, html: str) -> str:
         self.slots.append(html)
@@ -95,7 +93,7 @@ class Chapter:
         assert marker
         # 列表被代码块或折叠块打断后，Doxygen 会从 1 重新数，所以记下原来的序号。
         number = self._keep(f"<!--{marker[1]}-->") if marker[1] else ""
-        return marker[0] + number + self._inline(line.text[marker.end():])
+        return marker[0] + number + self._inline(line.text[marker.end() :])
 
     def _inline(self, text: str) -> str:
         return INLINE.sub(lambda m: self._keep(self._element(m)), text)
@@ -105,13 +103,17 @@ class Chapter:
 
     def _question(self, text: str) -> str:
         """summary 里写不了反引号，所以名字要自己认。不加链接：点它是为了展开。"""
+
         def name(word: re.Match[str]) -> str:
             return f"`{word[0]}`" if not word["ticks"] and self.scope.is_code(word[0]) else word[0]
 
         text = re.sub("</?code>", "`", unescape(text))
         text = re.sub(rf"{CODE}|(?a:\b[A-Za-z_]\w*(?:(?:\.|->)\w+)*(?:\([ -~]*?\))?)", name, text)
-        return re.sub(rf"{CODE}|[^`]+", lambda m: (
-            f"<code>{escape(m['code'])}</code>" if m["code"] else self._html(m[0])), text)
+        return re.sub(
+            rf"{CODE}|[^`]+",
+            lambda m: (f"<code>{escape(m['code'])}</code>" if m["code"] else self._html(m[0])),
+            text,
+        )
 
     def _element(self, match: re.Match[str]) -> str:
         if match["code"]:
@@ -120,9 +122,13 @@ class Chapter:
                 code = code.replace("\\|", "|")
             return self.scope.span(code, self.where)
         if target := match["target"] or match["address"]:
-            label = re.sub(CODE + "|[^`]+", lambda m: (
-                f"<code>{escape(m['code'])}</code>" if m["code"]
-                else escape(unescape(m[0]))), match["label"] or target)
+            label = re.sub(
+                CODE + "|[^`]+",
+                lambda m: (
+                    f"<code>{escape(m['code'])}</code>" if m["code"] else escape(unescape(m[0]))
+                ),
+                match["label"] or target,
+            )
             return f'<a href="{escape(self._url(target))}">{label}</a>'
         for tag in ("strong", "em"):
             if match[tag]:
@@ -131,14 +137,17 @@ class Chapter:
 
     def _heading(self, heading: Heading) -> str:
         tag = f"h{max(heading.level, 2)}"
-        return (f'<{tag} id="{heading.anchor}" class="section">'
-                f"{self._html(heading.text)}</{tag}>")
+        return (
+            f'<{tag} id="{heading.anchor}" class="section">' f"{self._html(heading.text)}</{tag}>"
+        )
 
     def _fence(self, fence: Fence) -> str:
         code, caption = "\n".join(fence.lines), ""
         if fence.kind and not code.removeprefix(fence.prompt).strip():
-            faults.report(self.where, "代码块是空的；运行 make "
-                          + ("snippets" if fence.kind == "snippet" else "outputs"))
+            faults.report(
+                self.where,
+                "代码块是空的；运行 make " + ("snippets" if fence.kind == "snippet" else "outputs"),
+            )
         if fence.kind in ("output", "sample"):
             return self._output(fence, code.removeprefix(fence.prompt).removeprefix("\n"))
         if fence.language == "sh" or code.startswith("$ "):
@@ -146,12 +155,15 @@ class Chapter:
         stage, file = self.scope.stage, ""
         if quoted := snippets.quoted(self.document, fence, self.stages):
             stage, file = self.stages[quoted[0].stage], quoted[0].file
-            caption = (f'<a href="{stage.source_url(file)}#l'
-                       f'{quoted[0].line:05}">{stage.files[file].path}</a>')
+            caption = (
+                f'<a href="{stage.source_url(file)}#l'
+                f'{quoted[0].line:05}">{stage.files[file].path}</a>'
+            )
         html = escape(code)
         if fence.language == "c":
-            html = csource.highlight(blocks.plain_comments(code),
-                                     names.code_linker(stage, file, code))
+            html = csource.highlight(
+                blocks.plain_comments(code), names.code_linker(stage, file, code)
+            )
         return blocks.figure(blocks.rows(html), f"{fence.kind} {escape(fence.language)}", caption)
 
     def _output(self, fence: Fence, text: str) -> str:
@@ -170,10 +182,11 @@ class Chapter:
         if path.suffix == ".svg" and path.with_suffix(".dot").exists():
             image = diagrams.inline(path, self.scope.url_of)
         else:
-            image = (f'<img src="{self.site.attach(path)}" '
-                     f'alt="{escape(caption)}">')
-        return (f'<figure class="diagram"><div>{image}</div>'
-                f"<figcaption>{self._html(caption)}</figcaption></figure>")
+            image = f'<img src="{self.site.attach(path)}" ' f'alt="{escape(caption)}">'
+        return (
+            f'<figure class="diagram"><div>{image}</div>'
+            f"<figcaption>{self._html(caption)}</figcaption></figure>"
+        )
 
     def _player(self, image: re.Match[str] | None) -> str:
         name, self.player = self.player, ""
@@ -204,11 +217,19 @@ class Chapter:
 
 
 def pages(stages: dict[str, Stage], site: Site, folder: Path) -> list[Page]:
-    chapters = {f"page{n}": Chapter(document, stages, site)
-                for n, document in enumerate(site.documents.values())}
-    doxygen.run(folder,
-                {f"{name}.md": f"# {name} {{#{name}}}\n\n{c.to_markdown()}"
-                 for name, c in chapters.items()},
-                {f"{name}.md": c.document.path for name, c in chapters.items()})
-    return [chapter.to_page(doxygen.contents(folder / f"html/{name}.html"))
-            for name, chapter in chapters.items()]
+    chapters = {
+        f"page{n}": Chapter(document, stages, site)
+        for n, document in enumerate(site.documents.values())
+    }
+    doxygen.run(
+        folder,
+        {
+            f"{name}.md": f"# {name} {{#{name}}}\n\n{c.to_markdown()}"
+            for name, c in chapters.items()
+        },
+        {f"{name}.md": c.document.path for name, c in chapters.items()},
+    )
+    return [
+        chapter.to_page(doxygen.contents(folder / f"html/{name}.html"))
+        for name, chapter in chapters.items()
+    ]

@@ -42,7 +42,9 @@ DEFAULTS = f"""
          outputorder=nodesfirst]
   node [fontname="{SANS}" margin="0.14,0.06" height=0.1 width=0.1 class=step]
   edge [fontname="{SANS}" fontsize=12 color="{FAINT}" fontcolor="{INK}" penwidth=1.3 arrowsize=0.75]
-""".replace("\n", " ")
+""".replace(
+    "\n", " "
+)
 
 
 def table(rows: str, padding: int, frame: str = 'border="0"') -> str:
@@ -56,34 +58,47 @@ def line(text: str, is_small: bool) -> str:
     color = KINDS["lock"][2] if kind == "lock" else FAINT if is_small else ""
     size = f'point-size="{(12 if is_small else 14) - text.isascii()}"'
     font = f'<font {size} face="{MONO if text.isascii() else SANS}"' + (
-        f' color="{color}">' if color else ">")
+        f' color="{color}">' if color else ">"
+    )
     html = f"{font}{escape(text)}</font>"
     if icon:
-        html = table(f'<tr><td align="right" width="16">{font}{icon}</font></td>'
-                     f'<td align="left">{html}</td></tr>', 0)
+        html = table(
+            f'<tr><td align="right" width="16">{font}{icon}</font></td>'
+            f'<td align="left">{html}</td></tr>',
+            0,
+        )
     return f"<tr><td>{html}</td></tr>"
 
 
 def card(text: str, padding: int = 1) -> str:
     """第一行是标题，其余是小字。"""
-    return table("".join(line(row.strip() or " ", number > 0)
-                         for number, row in enumerate(text.split("\\n"))), padding)
+    return table(
+        "".join(
+            line(row.strip() or " ", number > 0) for number, row in enumerate(text.split("\\n"))
+        ),
+        padding,
+    )
 
 
 def item(text: str) -> str:
     kind, _, name = text.strip().rpartition(":")
     stroke, fill, ink, style = KINDS[kind or "task"]
     corners = 'style="rounded"' if "rounded" in style else ""
-    return table(f'<tr><td width="28" height="26"><font color="{ink}" point-size="13">'
-                 f"{escape(name) or ' '}</font></td></tr>",
-                 3, f'border="1" color="{stroke}" bgcolor="{fill}" {corners}')
+    return table(
+        f'<tr><td width="28" height="26"><font color="{ink}" point-size="13">'
+        f"{escape(name) or ' '}</font></td></tr>",
+        3,
+        f'border="1" color="{stroke}" bgcolor="{fill}" {corners}',
+    )
 
 
 def queue(text: str) -> str:
     """一条托盘：左边是名字，往右从队首排到队尾。各格的端口是 p0、p1……"""
     name, *items = text.split("|")
-    cells = "".join(f'<td port="p{number}">{html}</td>'
-                    for number, html in enumerate([card(name), *map(item, items)]))
+    cells = "".join(
+        f'<td port="p{number}">{html}</td>'
+        for number, html in enumerate([card(name), *map(item, items)])
+    )
     stroke, fill, _, _ = KINDS["queue"]
     tray = table(f"<tr>{cells}</tr>", 4, f'border="1" color="{stroke}" bgcolor="{fill}"')
     return f'shape=plain style=solid fontcolor="{INK}" label=<{tray}>'
@@ -93,9 +108,11 @@ def attributes(kind: str) -> str:
     if kind in ARROWS:
         return ARROWS[kind]
     stroke, fill, ink, style = KINDS[kind]
-    return (f'shape={"box3d" if kind == "kernel" else "box"} style="{style}" penwidth=1.4 '
-            f'color="{stroke}" fillcolor="{fill}" fontcolor="{ink}" '
-            f'fontsize={13 if fill == "none" else 14}')
+    return (
+        f'shape={"box3d" if kind == "kernel" else "box"} style="{style}" penwidth=1.4 '
+        f'color="{stroke}" fillcolor="{fill}" fontcolor="{ink}" '
+        f'fontsize={13 if fill == "none" else 14}'
+    )
 
 
 def expand(source: str) -> str:
@@ -109,7 +126,10 @@ def expand(source: str) -> str:
 
 def draw_icons(svg: str) -> str:
     for glyph, path in ICONS.values():
-        svg = re.sub(rf'<text [^>]*? x="(\S+)" y="(\S+)"[^>]* fill="(\S+)">{glyph}</text>',
-                     rf'<path transform="translate(\1 \2)" d="{path}" fill="none" stroke="\3" '
-                     r'stroke-width="1.4" stroke-linecap="round"/>', svg)
+        svg = re.sub(
+            rf'<text [^>]*? x="(\S+)" y="(\S+)"[^>]* fill="(\S+)">{glyph}</text>',
+            rf'<path transform="translate(\1 \2)" d="{path}" fill="none" stroke="\3" '
+            r'stroke-width="1.4" stroke-linecap="round"/>',
+            svg,
+        )
     return svg

@@ -4,8 +4,7 @@ from .manuscript import Document, Fence
 from .stage import Stage, Symbol
 
 
-def quoted(document: Document, fence: Fence,
-           stages: dict[str, Stage]) -> list[Symbol]:
+def quoted(document: Document, fence: Fence, stages: dict[str, Stage]) -> list[Symbol]:
     """片段的注释点了名的那些定义。有一个找不到，就报告并返回空表。"""
     if fence.kind != "snippet":
         return []
@@ -13,9 +12,10 @@ def quoted(document: Document, fence: Fence,
     folder, _, rest = file.partition("/")
     stage = stages.get(folder, stages[document.stage])
     file = rest if folder in stages else file
-    symbols = [next((s for s in stage.symbols.get(name, [])
-                     if s.file == file and not s.owner), None)
-               for name in names]
+    symbols = [
+        next((s for s in stage.symbols.get(name, []) if s.file == file and not s.owner), None)
+        for name in names
+    ]
     missing = [name for name, found in zip(names, symbols) if not found]
     if file not in stage.files:
         problem = f"{stage.name} 里没有文件 {file}"
@@ -29,13 +29,13 @@ def quoted(document: Document, fence: Fence,
     return []
 
 
-def stale(document: Document,
-          stages: dict[str, Stage]) -> list[tuple[Fence, list[str]]]:
+def stale(document: Document, stages: dict[str, Stage]) -> list[tuple[Fence, list[str]]]:
     """和源码不一致的片段，以及它们应有的内容。"""
     found = []
     for fence in document.fences:
-        pieces = [stages[symbol.stage].code_of(symbol)
-                  for symbol in quoted(document, fence, stages)]
+        pieces = [
+            stages[symbol.stage].code_of(symbol) for symbol in quoted(document, fence, stages)
+        ]
         lines = "\n\n".join(dict.fromkeys(pieces)).split("\n")
         if pieces and lines != fence.lines:
             found.append((fence, lines))
@@ -44,6 +44,7 @@ def stale(document: Document,
 
 def check(document: Document, stages: dict[str, Stage]) -> None:
     for fence, _ in stale(document, stages):
-        faults.report(document.at(fence.number),
-                      f"片段 {fence.argument} 和源码不一致；"
-                      "运行 make snippets 更新它，再看看正文是否还对")
+        faults.report(
+            document.at(fence.number),
+            f"片段 {fence.argument} 和源码不一致；" "运行 make snippets 更新它，再看看正文是否还对",
+        )

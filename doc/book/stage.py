@@ -45,8 +45,7 @@ class File:
 
 
 def words(element: Element, path: str) -> str:
-    return "".join(text for found in element.findall(path)
-                   for text in found.itertext()).strip()
+    return "".join(text for found in element.findall(path) for text in found.itertext()).strip()
 
 
 def description(element: Element) -> str:
@@ -59,14 +58,19 @@ def brief(element: Element) -> str:
 
 def location(element: Element) -> dict[str, str]:
     """路径里有中文时，Doxygen 1.9.4 给出的是绝对路径，所以自己去掉前缀。"""
-    return {key: value.rpartition("/src/")[2]
-            for key, value in element.findall("location")[0].attrib.items()}
+    return {
+        key: value.rpartition("/src/")[2]
+        for key, value in element.findall("location")[0].attrib.items()
+    }
 
 
 def companions(folder: Path) -> dict[str, Path]:
     """阶段的子目录里自成一体的程序。它们不参与叠加，但这一章要讲。"""
-    return {str(path.relative_to(folder)): path for path in folder.glob("*/*.[ch]")
-            if path.parent.name != "uv" and path.stem != "demo"}
+    return {
+        str(path.relative_to(folder)): path
+        for path in folder.glob("*/*.[ch]")
+        if path.parent.name != "uv" and path.stem != "demo"
+    }
 
 
 class Stage:
@@ -75,8 +79,7 @@ class Stage:
         self.number = int(self.name[:2])
         self.folder = scratch / self.name
         paths = overlay.files_of(name) | companions(Path("stages", name))
-        self.files = {name: File(path, read_text(path))
-                      for name, path in sorted(paths.items())}
+        self.files = {name: File(path, read_text(path)) for name, path in sorted(paths.items())}
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
         # 函数在头文件的页面上也有一条，所以几个地址可以是同一个定义。
         self.by_url: dict[str, Symbol] = {}
@@ -84,17 +87,21 @@ class Stage:
         # 叫这个名字的变量、字段和参数，用过哪些类型。
         self.types: dict[str, set[str]] = defaultdict(set)
 
-        doxygen.run(self.folder, {n: f.text for n, f in self.files.items()},
-                    paths)
+        doxygen.run(self.folder, {n: f.text for n, f in self.files.items()}, paths)
         index = ElementTree.parse(self.folder / "xml/index.xml")
         for entry in index.findall("compound"):
             if entry.get("kind") in ("file", "struct", "union"):
                 xml = self.folder / f"xml/{entry.get('refid')}.xml"
                 self._read_compound(ElementTree.parse(xml).getroot()[0])
         for url, symbol in self.by_url.items():
-            self.by_url[url] = next((s for s in self.symbols.get(symbol.name, []) if
-                                     (s.kind, s.file, s.owner) ==
-                                     (symbol.kind, symbol.file, symbol.owner)), symbol)
+            self.by_url[url] = next(
+                (
+                    s
+                    for s in self.symbols.get(symbol.name, [])
+                    if (s.kind, s.file, s.owner) == (symbol.kind, symbol.file, symbol.owner)
+                ),
+                symbol,
+            )
 
     def source_url(self, name: str) -> str:
         return f"/{self.name}/{self.files[name].page}_source.html"
@@ -128,8 +135,7 @@ class Stage:
         for parameter in member.findall("param"):
             name = words(parameter, "declname") or words(parameter, "defname")
             self.parameters.add(name)
-            self.types[name].update(
-                re.findall(r"\w+", words(parameter, "type")))
+            self.types[name].update(re.findall(r"\w+", words(parameter, "type")))
 
     def _url(self, element: Element) -> str:
         page = element.attrib["id"]
@@ -140,10 +146,15 @@ class Stage:
     def _add_constant(self, value: Element, enum: Symbol) -> None:
         name = words(value, "name")
         # 由宏展开得到的常量没处写注释，就用它的值来说明。
-        constant = replace(enum, name=name, kind="enumvalue", owner=enum.name,
-                           url=self._url(value),
-                           brief=doxygen.rejoin(description(value))
-                           or re.sub(r"(?<=\() | (?=\))", "", words(value, "initializer")))
+        constant = replace(
+            enum,
+            name=name,
+            kind="enumvalue",
+            owner=enum.name,
+            url=self._url(value),
+            brief=doxygen.rejoin(description(value))
+            or re.sub(r"(?<=\() | (?=\))", "", words(value, "initializer")),
+        )
         self.symbols[name].append(constant)
         self.by_url[constant.url] = constant
         if name in re.findall(r"\w+", self.code_of(enum)):
@@ -152,19 +163,31 @@ class Stage:
     def _require_comment(self, element: Element, symbol: Symbol) -> None:
         has_name = re.fullmatch(csource.NAME, symbol.name)
         if has_name and not description(element):
-            faults.report(f"{self.files[symbol.file].path}:{symbol.line}",
-                          f"{symbol.name} 缺少文档注释")
+            faults.report(f"{self.files[symbol.file].path}:{symbol.line}", f"{symbol.name} 缺少文档注释")
 
     def _add(self, element: Element, name: str, owner: str) -> Symbol:
         where = location(element)
         file = where.get("bodyfile", where["file"])
-        is_private = file.endswith(".c") and not owner and (
-            element.get("static") == "yes"
-            or element.get("kind") not in ("function", "variable"))
-        symbol = Symbol(name, element.attrib["kind"], self.name, file,
-                        int(where.get("bodystart", where["line"])),
-                        self._url(element), owner, is_private,
-                        words(element, "type"), brief(element))
+        is_private = (
+            file.endswith(".c")
+            and not owner
+            and (
+                element.get("static") == "yes"
+                or element.get("kind") not in ("function", "variable")
+            )
+        )
+        symbol = Symbol(
+            name,
+            element.attrib["kind"],
+            self.name,
+            file,
+            int(where.get("bodystart", where["line"])),
+            self._url(element),
+            owner,
+            is_private,
+            words(element, "type"),
+            brief(element),
+        )
         self.by_url[symbol.url] = symbol
         if file == where["file"]:
             self.symbols[name].append(symbol)

@@ -24,16 +24,21 @@ WRAPPED_FROM = 66  # 比这宽、又不以句号结尾的行，是被终端折�
 
 
 def is_story(command: str, text: str) -> bool:
-    return bool(re.search(r"make .*\b(break|explore)\b", command)
-                and re.search(f"^(✗|{HEADER})", text, re.M))
+    return bool(
+        re.search(r"make .*\b(break|explore)\b", command)
+        and re.search(f"^(✗|{HEADER})", text, re.M)
+    )
 
 
 def unwrap(lines: list[str]) -> list[str]:
     """接上被折断的行。缩进两格的总是新的一条。"""
     joined = lines[:1]
     for above, line in zip(lines, lines[1:]):
-        if width(above) > WRAPPED_FROM and not above.endswith("。") and not re.match(
-                f"  [^ ]|{SKIP}", line):
+        if (
+            width(above) > WRAPPED_FROM
+            and not above.endswith("。")
+            and not re.match(f"  [^ ]|{SKIP}", line)
+        ):
             joined[-1] = doxygen.rejoin(f"{joined[-1]} {line.strip()}")
         else:
             joined.append(line)
@@ -43,8 +48,9 @@ def unwrap(lines: list[str]) -> list[str]:
 class Story:
     def __init__(self, command: str, anchor: str, scope: Scope, site: Site) -> None:
         self.anchor, self.scope, self.site = anchor, scope, site
-        self.bug = next((bug for bug in bugs.all_bugs() if f"BUG={bug.name}" in command.split()),
-                        None)
+        self.bug = next(
+            (bug for bug in bugs.all_bugs() if f"BUG={bug.name}" in command.split()), None
+        )
         chosen = re.findall(r"stage-(\d+)", command)
         self.stage = next((s for s in scope.nearby if s.number in map(int, chosen)), scope.stage)
         self.shown: set[str] = set()  # 表里有哪几步
@@ -76,8 +82,10 @@ class Story:
         return f'<pre class="patch">{html}</pre>'
 
     def _table(self, lines: list[str]) -> str:
-        threads = {width(lines[0][:name.start()]): name[0]
-                   for name in [*re.finditer(r"\S+(?: \S+)*", lines[0])][2:]}
+        threads = {
+            width(lines[0][: name.start()]): name[0]
+            for name in [*re.finditer(r"\S+(?: \S+)*", lines[0])][2:]
+        }
         html, last = "", -1
         for is_step, group in groupby(lines[1:], lambda line: line[2:3].isdigit()):
             for line in group if is_step else unwrap(list(group)):
@@ -89,20 +97,26 @@ class Story:
                 name = list(threads.values())[lane] if lane != last else ""
                 html += self._row(step, lane, name)
                 last = lane
-        names = "".join(f'<b class="t{lane % 4}">{escape(name)}</b>'
-                        for lane, name in enumerate(threads.values()))
-        return (f'<table style="--lanes:{len(threads)}"><thead><tr><th>步</th><th>{names}</th>'
-                f"<th>位置</th></tr></thead><tbody>{html}</tbody></table>")
+        names = "".join(
+            f'<b class="t{lane % 4}">{escape(name)}</b>'
+            for lane, name in enumerate(threads.values())
+        )
+        return (
+            f'<table style="--lanes:{len(threads)}"><thead><tr><th>步</th><th>{names}</th>'
+            f"<th>位置</th></tr></thead><tbody>{html}</tbody></table>"
+        )
 
     def _row(self, step: re.Match[str], lane: int, name: str) -> str:
         number, star, place = step.groups("")
         self.shown.add(number)
-        caption = step.string[step.end():].rstrip(" |")
+        caption = step.string[step.end() :].rstrip(" |")
         classes = f"t{lane % 4}" + " key" * bool(star) + " preempted" * caption.startswith(">>>")
         name = name and f"<b>{escape(name)}</b>"
-        return (f'<tr id="{self.anchor}-{number}" class="{classes}" style="--lane:{lane}">'
-                f"<th>{number}{star}</th><td><div>{name}{escape(caption)}</div></td>"
-                f"<td>{self._prose(place)}</td></tr>")
+        return (
+            f'<tr id="{self.anchor}-{number}" class="{classes}" style="--lane:{lane}">'
+            f"<th>{number}{star}</th><td><div>{name}{escape(caption)}</div></td>"
+            f"<td>{self._prose(place)}</td></tr>"
+        )
 
     def _prose(self, text: str) -> str:
         def step(found: re.Match[str]) -> str:
@@ -120,9 +134,17 @@ class Story:
         if self.bug and (text := bugs.patched_files(self.bug).get(file, "")):
             old, new = map(csource.highlight, (self.stage.files[file].text, text))
             url = f"/bugs/{self.bug.name}/{file}.html"
-            self.site.add([Page(url, f"打上 {self.bug.name} 之后的 {file}",
-                                blocks.figure(blocks.changes(old, new, True), "diff"),
-                                self.bug.name, "reference")])
+            self.site.add(
+                [
+                    Page(
+                        url,
+                        f"打上 {self.bug.name} 之后的 {file}",
+                        blocks.figure(blocks.changes(old, new, True), "diff"),
+                        self.bug.name,
+                        "reference",
+                    )
+                ]
+            )
         elif file in self.stage.files:
             url, text = self.stage.source_url(file), self.stage.files[file].text
         elif paths := [*Path("tests/tools/explore").rglob(file), *Path().glob(file)]:

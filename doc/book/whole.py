@@ -18,14 +18,20 @@ def joined(stage: Stage) -> dict[str, list[str]]:
     """make export 给读者的那两个文件。"""
     folder = stage.folder / "read"
     overlay.ask_make("stages/join.mk", stage.name, f"OUT={folder}", "joined")
-    return {path.name: read_text(path).splitlines()
-            for path in sorted(folder.glob("*.c"), reverse=True)}
+    return {
+        path.name: read_text(path).splitlines() for path in sorted(folder.glob("*.c"), reverse=True)
+    }
 
 
 def new_lines(old: list[str], new: list[str]) -> set[int]:
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return {n for change, _, _, start, stop in changes if change != "equal"
-            for n in range(start, stop) if n > 0}  # 第一行只是写着阶段的序号。
+    return {
+        n
+        for change, _, _, start, stop in changes
+        if change != "equal"
+        for n in range(start, stop)
+        if n > 0
+    }  # 第一行只是写着阶段的序号。
 
 
 def explanations(stage: Stage, file: str, lines: list[str], backlinks: Backlinks) -> dict[int, str]:
@@ -46,9 +52,11 @@ def listing(stage: Stage, name: str, lines: list[str], new: set[int], backlinks:
         part = lines[start:stop]
         links = explanations(stage, file, part, backlinks)
         html += file and f'<h3 id="part-{file}" class="section">{file}</h3>'
-        rows = "".join((f"</pre>{links[n]}<pre>" if links.get(n) else "")
-                       + blocks.row(row, "ins" if start + n in new else "span")
-                       for n, row in enumerate(highlight(stage, file, "\n".join(part)).split("\n")))
+        rows = "".join(
+            (f"</pre>{links[n]}<pre>" if links.get(n) else "")
+            + blocks.row(row, "ins" if start + n in new else "span")
+            for n, row in enumerate(highlight(stage, file, "\n".join(part)).split("\n"))
+        )
         html += blocks.figure(rows, "whole")
     return html
 
@@ -59,12 +67,19 @@ def pages(stages: list[Stage], backlinks: Backlinks) -> Iterator[Page]:
         files = joined(stage)
         new = {name: new_lines(before.get(name, []), lines) for name, lines in files.items()}
         count = sum(map(len, new.values()))
-        html = (f"<p>这就是 <code>make stage-{stage.number} export</code> 写进 "
-                "<code>build/export/read/</code> 的文件，各部分的次序照着 libuv。"
-                + (f"带底色的 {count} 行是这一阶段新写的。" if count else "这一阶段没有改动它们。")
-                + "</p>")
+        html = (
+            f"<p>这就是 <code>make stage-{stage.number} export</code> 写进 "
+            "<code>build/export/read/</code> 的文件，各部分的次序照着 libuv。"
+            + (f"带底色的 {count} 行是这一阶段新写的。" if count else "这一阶段没有改动它们。")
+            + "</p>"
+        )
         html += "".join(listing(stage, name, files[name], new[name], backlinks) for name in files)
         if files:
-            yield Page(f"/{stage.name}/whole.html", f"第 {stage.number} 阶段的线程池全貌",
-                       html, stage.name, "reference")
+            yield Page(
+                f"/{stage.name}/whole.html",
+                f"第 {stage.number} 阶段的线程池全貌",
+                html,
+                stage.name,
+                "reference",
+            )
         before = files

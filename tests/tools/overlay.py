@@ -11,8 +11,11 @@ def stage_folders() -> list[Path]:
 
 def ask_make(rules: str, stage: str, *goals: str) -> str:
     """读者的设置不带进去。"""
-    return subprocess.check_output(["make", "-s", "-f", rules, f"STAGE={stage}", *goals],
-                                   env={"PATH": os.environ["PATH"]}, text=True)
+    return subprocess.check_output(
+        ["make", "-s", "-f", rules, f"STAGE={stage}", *goals],
+        env={"PATH": os.environ["PATH"]},
+        text=True,
+    )
 
 
 @cache

@@ -28,7 +28,8 @@ def spread(durations: "array[int]") -> Spread:
 def events(pool: Pool) -> Iterator[int]:
     later: list[int] = []
     for queued, started, ended, kind, state in zip(
-            pool.queued, pool.started, pool.ended, pool.kind, pool.state):
+        pool.queued, pool.started, pool.ended, pool.kind, pool.state
+    ):
         kind <<= 2
         event = queued << TIME_SHIFT | kind
         while later and later[0] < event:
@@ -65,7 +66,8 @@ class Analysis:
         pool = self.pool
         waits, runs = ([array("q") for _ in pool.kinds] for _ in range(2))
         for queued, started, ended, kind, state in zip(
-                pool.queued, pool.started, pool.ended, pool.kind, pool.state):
+            pool.queued, pool.started, pool.ended, pool.kind, pool.state
+        ):
             waits[kind].append(started - queued)
             if state == DONE or state == RUNNING:
                 runs[kind].append(ended - started)
@@ -86,7 +88,7 @@ class Analysis:
         waited = [0] * len(unit)
         clocks = running = busy = slow = peak = last = 0
         for event in events(pool):
-            now, kind, what = event >> TIME_SHIFT, event >> 2 & 0x3ff, event & 3
+            now, kind, what = event >> TIME_SHIFT, event >> 2 & 0x3FF, event & 3
             if now > last and last < until:
                 if busy >= nthreads:
                     clocks += ((now if now < until else until) - last) * running

@@ -14,7 +14,13 @@ LIBRARIES = Path(__file__).resolve().parents[1]
 PR_SET_PDEATHSIG = 1
 # Ctrl-Z 一类的信号不在其中：它们发给整个进程组，我们跟着一起停下就好。
 FORWARDED = signal.valid_signals() - {
-    signal.SIGKILL, signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGCHLD}
+    signal.SIGKILL,
+    signal.SIGSTOP,
+    signal.SIGTSTP,
+    signal.SIGTTIN,
+    signal.SIGTTOU,
+    signal.SIGCHLD,
+}
 
 
 def preloading(library: str, **settings: str) -> dict[str, str]:
@@ -35,8 +41,9 @@ class Witness:
     """同一个进程组里的一个闲人。它也收到的信号是发给全组的（例如 Ctrl-C），不该再转发一遍。"""
 
     def __init__(self) -> None:
-        self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
-                                        env={"PATH": os.defpath})
+        self.process = subprocess.Popen(
+            ["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env={"PATH": os.defpath}
+        )
 
     def also_got(self, number: int) -> bool:
         """它继承了我们的信号掩码，所以信号都悬在那里。悬着的清不掉，问过之后就换一个人。"""
@@ -45,8 +52,9 @@ class Witness:
         return bool(pending >> (number - 1) & 1)
 
 
-def start(command: list[str], environment: dict[str, str],
-          mask: Iterable[int]) -> "subprocess.Popen[bytes]":
+def start(
+    command: list[str], environment: dict[str, str], mask: Iterable[int]
+) -> "subprocess.Popen[bytes]":
     def in_child() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # SIGKILL 只能这样转发。
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

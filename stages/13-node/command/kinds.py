@@ -15,7 +15,7 @@ def identifiers(symbol: str) -> list[str]:
     found = []
     while length := re.search(r"(?<![S\d])\d+", symbol):
         end = length.end() + int(length[0])
-        found.append(symbol[length.end():end])
+        found.append(symbol[length.end() : end])
         symbol = symbol[end:]
     return found
 

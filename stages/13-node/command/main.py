@@ -58,13 +58,16 @@ def run_report(_: dict[str, str], folders: list[str]) -> int:
 
 def run_plug(_: dict[str, str], command: list[str]) -> int:
     with TemporaryDirectory(prefix="uvpool-") as notes:
-        status = child.run(runnable(command),
-                           child.preloading("uvpool-plug.so", UVPOOL_PLUG_NOTES=notes))
+        status = child.run(
+            runnable(command), child.preloading("uvpool-plug.so", UVPOOL_PLUG_NOTES=notes)
+        )
         if not os.path.isdir(notes) or os.listdir(notes):
             return status
-    say("uvpool：本书的线程池没有接到任何请求。程序要么没有调用 uv_queue_work，"
+    say(
+        "uvpool：本书的线程池没有接到任何请求。程序要么没有调用 uv_queue_work，"
         "要么静态链接了 libuv，那就换不了。\n"
-        "动态链接 libuv 的 Node 有 conda-forge 的，以及 Debian 自带的。")
+        "动态链接 libuv 的 Node 有 conda-forge 的，以及 Debian 自带的。"
+    )
     return status
 
 

@@ -16,22 +16,27 @@ def labels(pool: Pool) -> Iterator[str]:
     threads = ["没有执行的请求", *(f"工作线程 {n + 1}" for n in range(pool.header.nthreads))]
     named = [("process_name", 0, pool.command), *(("thread_name", *t) for t in enumerate(threads))]
     for what, tid, name in named:
-        yield json.dumps({"ph": "M", "name": what, "pid": pool.header.pid, "tid": tid,
-                          "args": {"name": name}}, ensure_ascii=False)
+        yield json.dumps(
+            {"ph": "M", "name": what, "pid": pool.header.pid, "tid": tid, "args": {"name": name}},
+            ensure_ascii=False,
+        )
 
 
 def requests(pool: Pool, origin: int) -> Iterator[str]:
     """一百万个请求都交给 json.dumps 太慢，所以只有文字经过它。"""
     heads = [f'{{"name":{json.dumps(name)},"pid":{pool.header.pid},' for name in pool.kinds]
-    for index, (queued, started, ended, kind, worker, state) in enumerate(zip(
-            pool.queued, pool.started, pool.ended, pool.kind, pool.worker, pool.state)):
+    for index, (queued, started, ended, kind, worker, state) in enumerate(
+        zip(pool.queued, pool.started, pool.ended, pool.kind, pool.worker, pool.state)
+    ):
         if state == DONE or state == RUNNING:
             shape = f'"ph":"X","cat":"request","tid":{worker},"dur":{(ended - started) / 1e3:.3f}'
         else:
             shape = f'"ph":"i","cat":"{"cancelled" if state == CANCELLED else "waiting"}","tid":0'
         mark = ',"unfinished":true' if state == RUNNING else ""
-        yield (f'{heads[kind]}{shape},"ts":{(started - origin) / 1e3:.3f},"args":{{"wait_us":'
-               f'{(started - queued) / 1e3:.3f},"detail":{quoted(pool.text(index))}{mark}}}}}')
+        yield (
+            f'{heads[kind]}{shape},"ts":{(started - origin) / 1e3:.3f},"args":{{"wait_us":'
+            f'{(started - queued) / 1e3:.3f},"detail":{quoted(pool.text(index))}{mark}}}}}'
+        )
 
 
 def document(pools: list[Pool]) -> Iterator[str]:

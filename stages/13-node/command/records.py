@@ -38,7 +38,7 @@ class Pool:
         return len(self.queued)
 
     def text(self, index: int) -> bytes:
-        return bytes(self.texts[self.text_at[index]:self.text_at[index + 1] - 1])
+        return bytes(self.texts[self.text_at[index] : self.text_at[index + 1] - 1])
 
     def _read(self, file: BinaryIO, paths: dict[int, bytes]) -> None:
         self.command = printable(checked_header(file).command.rstrip(b"\0").replace(b"\0", b" "))
@@ -48,18 +48,28 @@ class Pool:
         self.header = header = checked_header(file)
         with mmap.mmap(file.fileno(), header.used, access=mmap.ACCESS_READ) as data:
             self._read_records(data, now, paths)
-            workers = list(layout.WORKER.iter_unpack(data[layout.WORKERS_AT:layout.NAMES_AT]))
+            workers = list(layout.WORKER.iter_unpack(data[layout.WORKERS_AT : layout.NAMES_AT]))
         self.on_cpu = sum(worker[2] for worker in workers)
         self.awaiting_cpu = sum(worker[3] for worker in workers)
 
-        self.end = now if self.is_alive else max(
-            header.began, header.seen_alive, header.stopped,
-            *(max(times, default=0) for times in (self.queued, self.started, self.ended)))
+        self.end = (
+            now
+            if self.is_alive
+            else max(
+                header.began,
+                header.seen_alive,
+                header.stopped,
+                *(max(times, default=0) for times in (self.queued, self.started, self.ended)),
+            )
+        )
         for index in self.unfinished:
             self.started[index] = self.started[index] or self.end
             self.ended[index] = self.end
-        if not (0 < header.nthreads <= layout.MAX_WORKERS and header.began <= self.end < 2**63
-                and header.error in (0, *errno.errorcode)):
+        if not (
+            0 < header.nthreads <= layout.MAX_WORKERS
+            and header.began <= self.end < 2**63
+            and header.error in (0, *errno.errorcode)
+        ):
             raise Unreadable("文件头损坏了")
         # 停止记录之后，不知道线程在做什么。
         self.known_until = min(header.stopped or self.end, self.end)
@@ -69,8 +79,18 @@ class Pool:
         position, used = layout.RECORDS_AT, self.header.used
         unpack, size = layout.RECORD.unpack_from, layout.RECORD.size
         while position < used:
-            (queued, started, ended, computing, blocked,
-             fd, worker, kind, subtype, length) = unpack(data, position)
+            (
+                queued,
+                started,
+                ended,
+                computing,
+                blocked,
+                fd,
+                worker,
+                kind,
+                subtype,
+                length,
+            ) = unpack(data, position)
             if queued > now:
                 break
             if (code := codes.get((kind, subtype))) is None:
@@ -81,8 +101,11 @@ class Pool:
             self._add(queued, started if started <= now else 0, ended if ended <= now else 0)
             self.kind.append(code)
             self.worker.append(worker)
-            self.texts += (data[position + size:position + size + length] if fd < 0 else
-                           b"fd %d%b" % (fd, paths.get(position, b"")))
+            self.texts += (
+                data[position + size : position + size + length]
+                if fd < 0
+                else b"fd %d%b" % (fd, paths.get(position, b""))
+            )
             self.texts.append(0)
             self.text_at.append(len(self.texts))
             position += size + (length + 7 & ~7)
@@ -98,7 +121,9 @@ class Pool:
         self.ended.append(ended)
 
     def _code_for(self, data: mmap.mmap, kind: int, subtype: int) -> int:
-        origins: list[Any] = list(layout.NAME.iter_unpack(data[layout.NAMES_AT:layout.RECORDS_AT]))
+        origins: list[Any] = list(
+            layout.NAME.iter_unpack(data[layout.NAMES_AT : layout.RECORDS_AT])
+        )
         name = kinds.name(kind, subtype, origins)
         if name not in self.kinds:
             self.kinds.append(name)

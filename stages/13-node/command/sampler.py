@@ -14,7 +14,7 @@ from pathlib import Path
 from . import layout
 
 INTERVAL = 0.01  # 秒
-MAX_SAMPLES = 0xffff
+MAX_SAMPLES = 0xFFFF
 
 
 class Watched:
@@ -56,8 +56,12 @@ class Watched:
         has_moved_on = self.read(slot, layout.WORKER.size) != before
         if has_moved_on or state not in b"RSD" or max(computing, blocked) == MAX_SAMPLES:
             return
-        self.write(position + layout.SAMPLES_AT, "2H",
-                   computing + (state == b"R"), blocked + (state != b"R"))
+        self.write(
+            position + layout.SAMPLES_AT,
+            "2H",
+            computing + (state == b"R"),
+            blocked + (state != b"R"),
+        )
         if target:
             with self.path.with_suffix(".paths").open("a") as paths:
                 print(json.dumps([position, target]), file=paths)

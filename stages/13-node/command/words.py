@@ -21,7 +21,7 @@ def printable(raw: Union[bytes, str, Path]) -> str:
 
 
 def shortened(text: str, room: int) -> str:
-    return text if len(text) <= room else text[:room - 1] + "…"
+    return text if len(text) <= room else text[: room - 1] + "…"
 
 
 def duration(nanoseconds: float) -> str:

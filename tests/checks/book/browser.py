@@ -39,11 +39,15 @@ return [
 
 def section_text() -> str:
     """地址栏指着的那一节的文字，连同折叠起来的。"""
-    return str(browser.execute_script("""
+    return str(
+        browser.execute_script(
+            """
         let node = document.querySelector(":target"), text = "";
         do text += node.textContent;
         while ((node = node.nextElementSibling) && !node.matches(".section"));
-        return text;"""))
+        return text;"""
+        )
+    )
 
 
 def is_dark() -> bool:
@@ -52,10 +56,15 @@ def is_dark() -> bool:
 
 
 def is_on_screen(selector: str) -> bool:
-    return bool(browser.execute_script("""
+    return bool(
+        browser.execute_script(
+            """
         const { left, top, width, height } = arguments[0].getBoundingClientRect();
         return arguments[0].contains(document.elementFromPoint(left + width / 2, top + height / 2));
-        """, one(selector)))
+        """,
+            one(selector),
+        )
+    )
 
 
 def click(selector: str) -> None:
@@ -64,8 +73,10 @@ def click(selector: str) -> None:
 
 
 def pasted() -> str:
-    browser.execute_script("document.querySelector('main').prepend(new DOMParser()"
-                           ".parseFromString('<textarea>', 'text/html').body.firstChild)")
+    browser.execute_script(
+        "document.querySelector('main').prepend(new DOMParser()"
+        ".parseFromString('<textarea>', 'text/html').body.firstChild)"
+    )
     one("textarea").send_keys(Keys.CONTROL, "v")
     return str(one("textarea").get_property("value"))
 
@@ -80,7 +91,8 @@ def copied_by_button(figure: str) -> str:
 def copied_by_hand(selector: str) -> str:
     browser.execute_script("getSelection().selectAllChildren(arguments[0])", one(selector))
     webdriver.ActionChains(browser).key_down(Keys.CONTROL).send_keys("c").key_up(
-        Keys.CONTROL).perform()
+        Keys.CONTROL
+    ).perform()
     return pasted().strip("\n")
 
 
@@ -90,8 +102,10 @@ class Reading(BookTest):
         self.assertGreater(len(pages), 7)
         for before, page, after in zip([None, *pages], pages, [*pages[1:], None]):
             self.assertEqual(browser.current_url, page)
-            self.assertEqual([a.get_attribute("href") for a in every(".turn a")],
-                             list(filter(None, (before, after))))
+            self.assertEqual(
+                [a.get_attribute("href") for a in every(".turn a")],
+                list(filter(None, (before, after))),
+            )
             self.assertTrue(is_on_screen(".chapters [aria-current]"), page)
             if after:
                 one("[rel=next]").click()
@@ -101,8 +115,9 @@ class Reading(BookTest):
             chapter = Path("stages", stage, "README.md").read_text("utf-8")
             name = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter)[-1]
             visit(f"{stage}/index.html")
-            browser.find_element(By.XPATH, f"//figure[contains(@class, 'snippet')]"
-                                           f"//a[text()='{name}']").click()
+            browser.find_element(
+                By.XPATH, f"//figure[contains(@class, 'snippet')]" f"//a[text()='{name}']"
+            ).click()
             self.assertRegex(location(), f"^{stage}/")
             self.assertEqual(one(":target").text, name)
             one(":target + * .definition a:last-child").click()
@@ -114,8 +129,7 @@ class Reading(BookTest):
 
     def test_a_story_puts_each_step_on_its_thread_and_links_to_the_patched_line(self) -> None:
         visit("02-init-once/index.html")
-        self.assertEqual(texts(".story[data-copy$=flag-for-once] thead b")[:2],
-                         ["主线程", "线程甲"])
+        self.assertEqual(texts(".story[data-copy$=flag-for-once] thead b")[:2], ["主线程", "线程甲"])
         click(".story table ~ div a[href^='#']")
         self.assertEqual(texts("tr.key.t1:target td")[0], "看到 initialized 是 1")
         click("tr:target .place")
@@ -167,8 +181,12 @@ class Copying(BookTest):
         visit("05-slow-io/diff.html")
         rows = [one(f"{tag}.row") for tag in ("ins", "del", "span")]
         self.assertEqual(len({row.value_of_css_property("background-color") for row in rows}), 3)
-        self.assertRegex(browser.execute_script(
-            "return getComputedStyle(arguments[0], '::after').content", rows[0]), r"\d|data-new")
+        self.assertRegex(
+            browser.execute_script(
+                "return getComputedStyle(arguments[0], '::after').content", rows[0]
+            ),
+            r"\d|data-new",
+        )
         self.assertRegex(copied_by_hand(".diff:has(del) pre"), r"(?s)\n-.*\n\+")
 
 
@@ -185,14 +203,22 @@ class Looks(BookTest):
         self.assertFalse(is_dark())
 
     def test_pages_fit_wide_and_narrow_screens(self) -> None:
-        sources = ["11-*/sources.html", "07-*/diff.html", "07-*/whole.html", "11-*/cancel_8c*",
-                   "11-*/structuv__loop__s*"]
+        sources = [
+            "11-*/sources.html",
+            "07-*/diff.html",
+            "07-*/whole.html",
+            "11-*/cancel_8c*",
+            "11-*/structuv__loop__s*",
+        ]
         faults = []
-        for width, scheme, patterns in [(1280, "light", ["index.html", "06-*/index.html"]),
-                                        (390, "dark", ["*.html", "*/index.html"])]:
+        for width, scheme, patterns in [
+            (1280, "light", ["index.html", "06-*/index.html"]),
+            (390, "dark", ["*.html", "*/index.html"]),
+        ]:
             screen(width, scheme)
             for page in (page for pattern in patterns + sources for page in BOOK.glob(pattern)):
                 visit(str(page))
-                faults += [f"{location()}，宽 {width}：{fault}"
-                           for fault in browser.execute_script(INSPECT)]
+                faults += [
+                    f"{location()}，宽 {width}：{fault}" for fault in browser.execute_script(INSPECT)
+                ]
         self.assertEqual(faults, [])

@@ -28,27 +28,39 @@ class Chromium:
         options: Any = webdriver.ChromeOptions()
         # 不用 PATH 里的同名脚本：结束了它，浏览器还会留着。
         options.binary_location = program("/usr/lib/chromium/chromium-headless-shell")
-        for flag in ["--disable-background-networking", "--disable-gpu", "--disable-dev-shm-usage",
-                     "--host-resolver-rules=MAP * ~NOTFOUND"]:
+        for flag in [
+            "--disable-background-networking",
+            "--disable-gpu",
+            "--disable-dev-shm-usage",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+        ]:
             options.add_argument(flag)
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # Chromium 的沙箱不能以 root 身份启动。
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.driver: Any = webdriver.Chrome(service=ChromeService(program("chromedriver")),
-                                            options=options)
+        self.driver: Any = webdriver.Chrome(
+            service=ChromeService(program("chromedriver")), options=options
+        )
         # 完整的 Chromium 默认就有这项许可。
-        self.driver.execute_cdp_cmd("Browser.grantPermissions",
-                                    {"permissions": ["clipboardSanitizedWrite"]})
+        self.driver.execute_cdp_cmd(
+            "Browser.grantPermissions", {"permissions": ["clipboardSanitizedWrite"]}
+        )
 
     def screen(self, width: int, scheme: str) -> None:
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": False})
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-            "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        self.driver.execute_cdp_cmd(
+            "Emulation.setDeviceMetricsOverride",
+            {"width": width, "height": 844, "deviceScaleFactor": 1, "mobile": False},
+        )
+        self.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia",
+            {"features": [{"name": "prefers-color-scheme", "value": scheme}]},
+        )
 
     def compose(self, letters: str) -> None:
-        self.driver.execute_cdp_cmd("Input.imeSetComposition", {
-            "text": letters, "selectionStart": len(letters), "selectionEnd": len(letters)})
+        self.driver.execute_cdp_cmd(
+            "Input.imeSetComposition",
+            {"text": letters, "selectionStart": len(letters), "selectionEnd": len(letters)},
+        )
 
     def commit(self, word: str) -> None:
         self.driver.execute_cdp_cmd("Input.insertText", {"text": word})
@@ -65,8 +77,9 @@ class Firefox:
         options.add_argument("--headless")
         options.set_preference("network.dns.disabled", True)
         self.log = NamedTemporaryFile("r", errors="replace")
-        service = FirefoxService(program("geckodriver"), log_path=self.log.name,
-                                 service_args=["--allow-system-access"])
+        service = FirefoxService(
+            program("geckodriver"), log_path=self.log.name, service_args=["--allow-system-access"]
+        )
         self.driver: Any = webdriver.Firefox(service=service, options=options)
 
     def _in_window(self, script: str, *arguments: object) -> None:
@@ -74,21 +87,28 @@ class Firefox:
             self.driver.execute_script(script, *arguments)
 
     def screen(self, width: int, scheme: str) -> None:
-        self._in_window("""
+        self._in_window(
+            """
             gBrowser.selectedBrowser.style.minWidth = `${arguments[0]}px`;
             gBrowser.selectedBrowser.style.maxWidth = `${arguments[0]}px`;
             Services.prefs.setIntPref("layout.css.prefers-color-scheme.content-override",
-                                      arguments[1]);""", width, int(scheme == "light"))
+                                      arguments[1]);""",
+            width,
+            int(scheme == "light"),
+        )
         until(lambda: self.driver.execute_script("return innerWidth") == width)
 
     def compose(self, letters: str) -> None:
-        self._in_window("""
+        self._in_window(
+            """
             const ime = window.ime ??= Cc["@mozilla.org/text-input-processor;1"]
               .createInstance(Ci.nsITextInputProcessor);
             ime.beginInputTransactionForTests(window);
             ime.setPendingCompositionString(arguments[0]);
             ime.appendClauseToPendingComposition(arguments[0].length, ime.ATTR_RAW_CLAUSE);
-            ime.flushPendingComposition();""", letters)
+            ime.flushPendingComposition();""",
+            letters,
+        )
 
     def commit(self, word: str) -> None:
         self._in_window("window.ime.commitCompositionWith(arguments[0])", word)
@@ -111,8 +131,12 @@ def until(condition: Callable[[], object]) -> None:
 def visit(page: str) -> None:
     browser.get(f"{BOOK.as_uri()}/{page.removeprefix(f'{BOOK}/')}")
     # 机器忙时，有的 chromedriver 不等页面载入完就返回。
-    until(lambda: browser.execute_script("""return document.readyState === "complete" &&
-        [...document.images].every((image) => image.complete)"""))
+    until(
+        lambda: browser.execute_script(
+            """return document.readyState === "complete" &&
+        [...document.images].every((image) => image.complete)"""
+        )
+    )
 
 
 def location() -> str:
@@ -138,6 +162,8 @@ class BookTest(unittest.TestCase):
         visit("index.html")
 
     def tearDown(self) -> None:
-        browser.execute_script("localStorage.clear(); sessionStorage.clear();"
-                               "document.cookie = 'uvpool-theme=; path=/; max-age=0'")
+        browser.execute_script(
+            "localStorage.clear(); sessionStorage.clear();"
+            "document.cookie = 'uvpool-theme=; path=/; max-age=0'"
+        )
         self.assertEqual(engine.errors(), [])

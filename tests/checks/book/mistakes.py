@@ -20,13 +20,19 @@ FILES = {
     "stages/01-one/README.md": f"# 第 1 章　一\n\n{FIGURE}\n\n## 加一\n\n{SNIPPET}\n",
     SOURCE: HEAD + "/** 加二。 */\nint count_up(int n) {\n  return n + 2;\n}\n",
     CHAPTER: f"# 第 2 章　二\n\n{FIGURE}\n\n## 加二\n\n`count_up` 的参数是 `n`。\n\n{SNIPPET}\n\n"
-             "<!-- output: seq 3 -->\n```text\n```\n",
+    "<!-- output: seq 3 -->\n```text\n```\n",
 }
 
 
 def make(folder: Path, *goals: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["make", *goals], cwd=folder, text=True, env={**os.environ, "CFLAGS": ""},
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return subprocess.run(
+        ["make", *goals],
+        cwd=folder,
+        text=True,
+        env={**os.environ, "CFLAGS": ""},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
 
 
 class SmallBook(unittest.TestCase):
@@ -85,9 +91,10 @@ class SmallBook(unittest.TestCase):
     def test_prose_stays_text(self) -> None:
         self.append(CHAPTER, '\n是**粗体**。a@b \\ref 5%d #x <i> --y a::b "引" $z')
         self.passes("doc")
-        self.assertIn("是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; "
-                      "--y a::b &quot;引&quot; $z",
-                      self.page("02-two/index.html"))
+        self.assertIn(
+            "是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; " "--y a::b &quot;引&quot; $z",
+            self.page("02-two/index.html"),
+        )
 
     def test_wrapped_comments_are_rejoined(self) -> None:
         self.edit(SOURCE, "计数。", "计\n * 数。")
@@ -98,8 +105,12 @@ class SmallBook(unittest.TestCase):
 
     def test_markdown_must_also_work_on_a_git_host(self) -> None:
         self.append("README.md", "**对**：\\*\\*\n\n**错：**文\n\n<details>\n`错`\n</details>")
-        done = subprocess.run([sys.executable, "-B", "-m", "tests.checks.book.markdown"],
-                              cwd=self.root, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "tests.checks.book.markdown"],
+            cwd=self.root,
+            capture_output=True,
+            text=True,
+        )
         self.assertNotEqual(done.returncode, 0)
         self.assertEqual(re.findall(r"README.md:(\d+)", done.stderr), ["3", "5"])
 
@@ -131,8 +142,9 @@ class SmallBook(unittest.TestCase):
 
     def test_unknown_names(self) -> None:
         names = ["count_upp", "count_down", "no_field", "no_file.c", "uv_nothing"]
-        self.append(CHAPTER, "\n`count_upp` `count_down(n)` "
-                             "`n->no_field` `no_file.c` `n = uv_nothing`")
+        self.append(
+            CHAPTER, "\n`count_upp` `count_down(n)` " "`n->no_field` `no_file.c` `n = uv_nothing`"
+        )
         self.fails("doc", *(f"不认识 {re.escape(name)}" for name in names))
         self.append("doc/external-names.txt", " ".join(names))
         self.passes("doc")
@@ -140,19 +152,32 @@ class SmallBook(unittest.TestCase):
     def test_dead_links(self) -> None:
         self.append(CHAPTER, "\n[甲](gone.md) [乙](#没有这节)\n\n![丙](gone.svg)")
         self.edit(CHAPTER, "## 加二", "## 改了名")
-        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg",
-                   "preface.md: 链接 .*#加二")
+        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg", "preface.md: 链接 .*#加二")
 
     def test_undocumented_symbols(self) -> None:
-        self.append(SOURCE, "static int bare_function(void) {\n  return 0;\n}\n"
-                            "#define BARE_MACRO 1\n"
-                            "/** 有。 */\nstruct s {\n  int bare_field;\n};\n"
-                            "/** 有。 */\nenum e { BARE_CONSTANT };\n"
-                            "struct bare_struct {\n  int x; /**< 有 */\n};")
+        self.append(
+            SOURCE,
+            "static int bare_function(void) {\n  return 0;\n}\n"
+            "#define BARE_MACRO 1\n"
+            "/** 有。 */\nstruct s {\n  int bare_field;\n};\n"
+            "/** 有。 */\nenum e { BARE_CONSTANT };\n"
+            "struct bare_struct {\n  int x; /**< 有 */\n};",
+        )
         self.append("stages/02-two/bare.c", "int x;")
-        self.fails("doc", "bare.c:1: 缺少 @file", *(
-            rf"{SOURCE}:\d+: {name} 缺少文档注释" for name in
-            ("bare_function", "BARE_MACRO", "bare_field", "BARE_CONSTANT", "bare_struct")))
+        self.fails(
+            "doc",
+            "bare.c:1: 缺少 @file",
+            *(
+                rf"{SOURCE}:\d+: {name} 缺少文档注释"
+                for name in (
+                    "bare_function",
+                    "BARE_MACRO",
+                    "bare_field",
+                    "BARE_CONSTANT",
+                    "bare_struct",
+                )
+            ),
+        )
 
     def test_chapter_without_a_diagram(self) -> None:
         self.edit(CHAPTER, FIGURE, "")
@@ -177,13 +202,18 @@ class SmallBook(unittest.TestCase):
     def test_player_redraws_its_timeline_and_names_mistakes(self) -> None:
         shutil.copytree("diagrams/player", self.root / "diagrams/player")
         (self.root / "tests/tools/bugs/01-queue").rename(self.root / "tests/tools/bugs/01-one")
-        shutil.copytree("stages/01-queue", self.root / "stages/01-one", dirs_exist_ok=True,
-                        ignore=shutil.ignore_patterns("*.md", "demo.c"))
+        shutil.copytree(
+            "stages/01-queue",
+            self.root / "stages/01-one",
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns("*.md", "demo.c"),
+        )
         self.append("diagrams/01-run.svg", "过期的")
         self.append(CHAPTER, "\n<!-- player: 01-run -->\n![线](../../diagrams/01-run.svg)")
         self.assertIn("重画 diagrams/01-run.svg", make(self.root, "doc").stdout)
-        self.assertEqual(self.read("diagrams/01-run.svg"),
-                         Path("diagrams/01-run.svg").read_text("utf-8"))
+        self.assertEqual(
+            self.read("diagrams/01-run.svg"), Path("diagrams/01-run.svg").read_text("utf-8")
+        )
         self.edit(CHAPTER, "01-run.svg", "ring.svg")
         self.fails("doc", "应当是它的时间线")
         self.edit(CHAPTER, "player: 01-run", "player: gone")
@@ -212,11 +242,11 @@ class SmallBook(unittest.TestCase):
         self.fails("check-outputs", "false . cat 失败了")
 
     def test_commands_from_any_makefile_are_known(self) -> None:
-        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、"
-                             "`make dist` 和 `make doc`。")
+        self.append(
+            CHAPTER, "\n运行 `make help`、`make stage-02 install`、" "`make dist` 和 `make doc`。"
+        )
         self.passes("check-outputs")
 
     def test_command_that_make_does_not_have(self) -> None:
-        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n"
-                             "```sh\nmake stage-9 diff  # 注释\n```")
+        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n" "```sh\nmake stage-9 diff  # 注释\n```")
         self.fails("check-outputs", "没有 tset", "没有 stage-9")

@@ -29,8 +29,12 @@ def run(command: str, folder: Path) -> tuple[int, list[str]]:
     """像读者在终端里敲的那样运行：不继承外层 make 的变量，标准错误混在输出里。"""
     inherited = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PAGES", "LANGUAGE", "UV_THREADPOOL_SIZE")
     environment = {name: value for name, value in os.environ.items() if name not in inherited}
-    status, text, _ = process.run(["bash", "-o", "pipefail", "-c", command], TIMEOUT_SECONDS,
-                                  cwd=folder, env=environment | {"LC_ALL": "C.UTF-8"})
+    status, text, _ = process.run(
+        ["bash", "-o", "pipefail", "-c", command],
+        TIMEOUT_SECONDS,
+        cwd=folder,
+        env=environment | {"LC_ALL": "C.UTF-8"},
+    )
     if status is None:
         sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
     # make 报告失败时带着规则的行号；它和书无关，却随着每次修改而变。
@@ -39,8 +43,9 @@ def run(command: str, folder: Path) -> tuple[int, list[str]]:
 
 
 def matches(shown: list[str], actual: list[str]) -> bool:
-    pattern = "".join(r"(?:.*\n)*?" if line.strip() == SKIP else re.escape(line) + "\n"
-                      for line in shown)
+    pattern = "".join(
+        r"(?:.*\n)*?" if line.strip() == SKIP else re.escape(line) + "\n" for line in shown
+    )
     return re.fullmatch(pattern, "\n".join(actual) + "\n") is not None
 
 
@@ -61,7 +66,7 @@ def abridge(fence: Fence, actual: list[str]) -> list[str]:
         return actual
     head = fence.lines.index(SKIP)
     tail = len(fence.lines) - head - 1
-    return [*actual[:head], SKIP, *actual[len(actual) - tail:]]
+    return [*actual[:head], SKIP, *actual[len(actual) - tail :]]
 
 
 def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
@@ -72,8 +77,10 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
             continue
         status, actual = run(fence.argument, folder)
         if status != 0:
-            faults.report(document.at(fence.number), "\n    ".join(
-                [f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]))
+            faults.report(
+                document.at(fence.number),
+                "\n    ".join([f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]),
+            )
         elif not is_current(fence, [fence.prompt, *actual]):
             found.append((fence, [fence.prompt, *actual]))
     return found
@@ -111,9 +118,10 @@ def main(mode: str, *chosen: str) -> None:
                 continue
             check_goals(document, goals)
             for fence, actual in changes:
-                faults.report(document.at(fence.number), "\n    ".join(
-                    [f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：",
-                     *actual]))
+                faults.report(
+                    document.at(fence.number),
+                    "\n    ".join([f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]),
+                )
     faults.exit_if_any()
     count = sum(fence.kind in ("output", "sample") for d in documents for fence in d.fences)
     print(f"运行了 {count} 条命令，书里的输出和实际一致。")

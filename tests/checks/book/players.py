@@ -65,7 +65,7 @@ class Frames(unittest.TestCase):
         self.assertGreater(len(changing), 10)
         for i in changing:
             if frames[i]["changes"] != frames[i + 1].get("changes"):
-                self.assertTrue(list(misplaced_changes(frames[:i] + frames[i + 1:])), frames[i])
+                self.assertTrue(list(misplaced_changes(frames[:i] + frames[i + 1 :])), frames[i])
 
 
 class Playing(BookTest):
@@ -91,10 +91,14 @@ class Playing(BookTest):
     def test_a_request_shows_the_lines_that_call_it_back(self):
         open_player("07-cancel", "07-run")
         choose("工作线程抢先")
-        for words, line in [("调用 uv_queue_work", "uv_queue_work("),
-                            ("active_reqs 从 0 改成 1", "active_reqs++"),
-                            ("执行 A", "w->work(w)"), ("UV_EBUSY", "cancel(&A)"),
-                            ("调用 uv_async_send", "uv_async_send("), ("A 的回调", "w->done(")]:
+        for words, line in [
+            ("调用 uv_queue_work", "uv_queue_work("),
+            ("active_reqs 从 0 改成 1", "active_reqs++"),
+            ("执行 A", "w->work(w)"),
+            ("UV_EBUSY", "cancel(&A)"),
+            ("调用 uv_async_send", "uv_async_send("),
+            ("A 的回调", "w->done("),
+        ]:
             self.step_to(words)
             self.assertIn(line, one(".source .here").text)
 
@@ -146,8 +150,11 @@ class Playing(BookTest):
         self.assertEqual(one(".player input").get_property("value"), "0")
 
     def test_good_runs_pass_and_bugs_fail_without_moving_the_page(self):
-        pages = [page for page in [*BOOK.glob("*.html"), *BOOK.glob("*/index.html")]
-                 if 'class="player"' in page.read_text("utf-8")]
+        pages = [
+            page
+            for page in [*BOOK.glob("*.html"), *BOOK.glob("*/index.html")]
+            if 'class="player"' in page.read_text("utf-8")
+        ]
         self.assertGreaterEqual(len(pages), 7)
         for page in pages:
             visit(str(page))
@@ -158,8 +165,10 @@ class Playing(BookTest):
                         player = tab.find_element(By.XPATH, "ancestor::figure")
                         tab.send_keys(Keys.ENTER)
                         self.assertEqual(browser.execute_script(WALK, player), [])
-                        self.assertEqual(player.get_attribute("data-outcome"),
-                                         "failed" if tab.get_attribute("class") else "passed")
+                        self.assertEqual(
+                            player.get_attribute("data-outcome"),
+                            "failed" if tab.get_attribute("class") else "passed",
+                        )
 
     def test_a_page_loads_only_its_own_recordings(self):
         self.assertEqual(every("[src*='players/']"), [])

@@ -29,8 +29,13 @@ def search(query: str) -> None:
 def results(*queries: str) -> list[list[str]]:
     """各个查询的结果，写成 03-post#某一节 的样子。"""
     search("q")
-    return [[unquote(url).rpartition("/html/")[2].replace("/index.html", "").replace(".html", "")
-             for url in urls] for urls in browser.execute_async_script(RESULTS, queries)]
+    return [
+        [
+            unquote(url).rpartition("/html/")[2].replace("/index.html", "").replace(".html", "")
+            for url in urls
+        ]
+        for urls in browser.execute_async_script(RESULTS, queries)
+    ]
 
 
 class Searching(BookTest):
@@ -39,14 +44,20 @@ class Searching(BookTest):
     def test_each_query_leads_to_its_section(self) -> None:
         lines = Path(__file__).with_name("queries.txt").read_text("utf-8").splitlines()
         table = dict(line.split(" → ") for line in lines if not line.startswith("#"))
-        wrong = [f"{query} → {urls[:3]}" for query, urls in zip(table, results(*table))
-                 if not urls or table[query] not in (urls[0], urls[0] + "#", urls[0].split("#")[0])]
+        wrong = [
+            f"{query} → {urls[:3]}"
+            for query, urls in zip(table, results(*table))
+            if not urls or table[query] not in (urls[0], urls[0] + "#", urls[0].split("#")[0])
+        ]
         self.assertEqual(wrong, [])
 
     def test_a_name_opens_in_the_stage_being_read_or_where_it_begins(self) -> None:
-        for page, stage in [("index.html", "03-post"), ("01-queue/index.html", "03-post"),
-                            ("05-slow-io/sources.html", "05-slow-io"),
-                            ("one-request.html", "07-cancel")]:
+        for page, stage in [
+            ("index.html", "03-post"),
+            ("01-queue/index.html", "03-post"),
+            ("05-slow-io/sources.html", "05-slow-io"),
+            ("one-request.html", "07-cancel"),
+        ]:
             visit(page)
             self.assertRegex(results("uv__post")[0][1], f"^{stage}/post_8c#")
 
@@ -98,8 +109,10 @@ class Searching(BookTest):
         self.assertFalse(one(".chapters").is_displayed())
 
     def test_odd_queries_get_a_plain_answer(self) -> None:
-        for query, answer in [("<b id=typed>鼹鼠</b>", "<b id=typed>鼹鼠</b>"),
-                              ("([\\*", "没有找到"),
-                              ("长" * 10000, "最多搜索 100 个字")]:
+        for query, answer in [
+            ("<b id=typed>鼹鼠</b>", "<b id=typed>鼹鼠</b>"),
+            ("([\\*", "没有找到"),
+            ("长" * 10000, "最多搜索 100 个字"),
+        ]:
             self.assertEqual(results(query), [[]])
             self.assertIn(answer, one("#results").text)

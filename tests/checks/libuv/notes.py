@@ -41,8 +41,10 @@ void wash(void) {
 def shown_lines(html: str, file: str) -> list[tuple[int, str]]:
     """页面上显示了 file 的哪些行，读者看到的是什么。"""
     listings = re.findall(rf"{file}</figcaption>(.*?)</figure>", html, re.S)
-    return sorted((int(number), unescape(re.sub("<[^>]*>", "", row)))
-                  for number, row in re.findall(r'data-new="(\d+)".*?>(.*)', "".join(listings)))
+    return sorted(
+        (int(number), unescape(re.sub("<[^>]*>", "", row)))
+        for number, row in re.findall(r'data-new="(\d+)".*?>(.*)', "".join(listings))
+    )
 
 
 class Notes(unittest.TestCase):
@@ -65,11 +67,22 @@ class Notes(unittest.TestCase):
 class Addresses(unittest.TestCase):
     def test_each_form(self) -> None:
         for address, starts in {
-                "top": [1], "brew": [6, 10, 12, 16], "brew boil": [10], "brew pour": [12],
-                "brew .. boil": [6, 10], "brew pour ..": [12, 16], "brew boil .. pour": [10, 12],
-                "brew boil; brew boil; wash": [10, 16, 19], "rinse|wash": [19],
-                "brew again|fill": [16], "brew stir|fill": [6],
-                "top boil": [], "rinse": [], "brew stir ..": [], "brew pour .. fill": []}.items():
+            "top": [1],
+            "brew": [6, 10, 12, 16],
+            "brew boil": [10],
+            "brew pour": [12],
+            "brew .. boil": [6, 10],
+            "brew pour ..": [12, 16],
+            "brew boil .. pour": [10, 12],
+            "brew boil; brew boil; wash": [10, 16, 19],
+            "rinse|wash": [19],
+            "brew again|fill": [16],
+            "brew stir|fill": [6],
+            "top boil": [],
+            "rinse": [],
+            "brew stir ..": [],
+            "brew pour .. fill": [],
+        }.items():
             found = Source("", KITCHEN).claim(address).paragraphs
             self.assertEqual([p.lines.start for p in found], starts, address)
 
@@ -81,19 +94,25 @@ class MadeUpCopy(unittest.TestCase):
         self.node = Path(scratch.name)
         self.root = self.node / "deps/uv"
         version = "".join(f"#define UV_VERSION_{part} 7\n" for part in ("MAJOR", "MINOR", "PATCH"))
-        write_layer(self.root, {**dict.fromkeys(WHOLE_FILES, KITCHEN), VERSION_FILE: version,
-                                "LICENSE": "<许可证>"})
+        write_layer(
+            self.root,
+            {**dict.fromkeys(WHOLE_FILES, KITCHEN), VERSION_FILE: version, "LICENSE": "<许可证>"},
+        )
 
     def page(self, path: Path) -> str:
-        notes = [Note(address, TAG, WHOLE_FILES[0], range(0), ["tea"])
-                 for address in ("brew boil +kettle +lid", "rinse", "wash")]
+        notes = [
+            Note(address, TAG, WHOLE_FILES[0], range(0), ["tea"])
+            for address in ("brew boil +kettle +lid", "rinse", "wash")
+        ]
         html = "".join(f"<h3></h3><!-- libuv: {n.address} -->注解" for n in notes)
         return libuv.side_by_side(libuv.BANNER + html, notes, Copy(str(path)), "[{}]".format)
 
     def test_every_line_is_shown_once_as_text(self) -> None:
         html = self.page(self.root)
-        self.assertEqual(shown_lines(html, WHOLE_FILES[0]), [
-            (n, line) for n, line in enumerate(KITCHEN.split("\n"), 1) if line or n == 2])
+        self.assertEqual(
+            shown_lines(html, WHOLE_FILES[0]),
+            [(n, line) for n, line in enumerate(KITCHEN.split("\n"), 1) if line or n == 2],
+        )
         self.assertNotIn("<script>", html)
         self.assertIn("&lt;许可证&gt;", html)
         self.assertEqual(html.count("注解[tea]"), 3)
@@ -101,8 +120,10 @@ class MadeUpCopy(unittest.TestCase):
     def test_says_what_is_missing_on_either_side(self) -> None:
         boil, rinse, wash = self.page(self.root).split("<h3>")[1:]
         self.assertIn("没有 <code>lid</code>，", boil)
-        self.assertEqual([n for n, _ in shown_lines(boil.partition("没有注解")[2], WHOLE_FILES[0])],
-                         [1, 2, 3, 4, 6, 7, 8, 12, 13, 14, 16, 17])
+        self.assertEqual(
+            [n for n, _ in shown_lines(boil.partition("没有注解")[2], WHOLE_FILES[0])],
+            [1, 2, 3, 4, 6, 7, 8, 12, 13, 14, 16, 17],
+        )
         self.assertIn("libuv 7.7.7 里没有这条注解讲的代码", rinse)
         self.assertNotIn("没有", wash)
 
@@ -130,8 +151,10 @@ class RealCopy(unittest.TestCase):
             page = Page("", "", re.sub("(?m)^#+", "<h3>", path.read_text()), str(path))
             html = libuv.annotate(page, self.copy, stages).html
             lines = enumerate(self.copy.read(file).split("\n"), 1)
-            self.assertEqual([row for row in shown_lines(html, file) if row[1].strip()],
-                             [row for row in lines if row[1].strip()])
+            self.assertEqual(
+                [row for row in shown_lines(html, file) if row[1].strip()],
+                [row for row in lines if row[1].strip()],
+            )
             if "1.44" <= self.copy.version <= TAG:
                 self.assertNotIn('class="strays"', html)
 

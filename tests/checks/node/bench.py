@@ -10,8 +10,11 @@ from tempfile import TemporaryDirectory
 UVPOOL, NODE = os.path.abspath(sys.argv[1]), sys.argv[2]
 STORM = [str(Path(__file__).resolve().with_name("scenes.js")), "storm"]
 TRACE = [UVPOOL, "trace", "-o", "t", "--"]
-WAYS = {"不跟踪": [NODE], "uvpool trace": [*TRACE, NODE],
-        "Node 自己的跟踪": [NODE, "--trace-event-categories=node.fs.async"]}
+WAYS = {
+    "不跟踪": [NODE],
+    "uvpool trace": [*TRACE, NODE],
+    "Node 自己的跟踪": [NODE, "--trace-event-categories=node.fs.async"],
+}
 ROUNDS = 11
 
 
@@ -32,8 +35,10 @@ def report() -> None:
     storm([*TRACE, NODE], 1_000_000)
     began = time.monotonic()
     usage = os.wait4(subprocess.Popen([UVPOOL, "report", "t"], stderr=subprocess.DEVNULL).pid, 0)[2]
-    print(f"100 万个请求的报告：{time.monotonic() - began:.1f} 秒，"
-          f"内存 {usage.ru_maxrss >> 10} MiB，网页 {Path('t/index.html').stat().st_size >> 20} MiB")
+    print(
+        f"100 万个请求的报告：{time.monotonic() - began:.1f} 秒，"
+        f"内存 {usage.ru_maxrss >> 10} MiB，网页 {Path('t/index.html').stat().st_size >> 20} MiB"
+    )
 
 
 with TemporaryDirectory() as scratch:

@@ -15,8 +15,7 @@ from typing import Any
 from tests.tools.terminal import tally
 
 UVPOOL = os.path.abspath(sys.argv[1])
-NODE = os.path.abspath(shutil.which(sys.argv[2])
-                       or sys.exit(f"找不到 {sys.argv[2]}；请用 NODE= 指明。"))
+NODE = os.path.abspath(shutil.which(sys.argv[2]) or sys.exit(f"找不到 {sys.argv[2]}；请用 NODE= 指明。"))
 HERE = Path(__file__).resolve().parent
 SCENE = [NODE, str(HERE / "scenes.js")]
 KEYS = [NODE, os.path.abspath("stages/13-node/service/keys.js")]
@@ -45,8 +44,14 @@ def addon() -> list[str]:
 
 def counts() -> None:
     """每种请求的个数，和 Node 自己的 trace event 一致"""
-    run(*TRACE, NODE, "--trace-event-categories=node.threadpoolwork.sync,node.fs.async,node.dns",
-        *SCENE[1:], "mixed", "/")
+    run(
+        *TRACE,
+        NODE,
+        "--trace-event-categories=node.threadpoolwork.sync,node.fs.async,node.dns",
+        *SCENE[1:],
+        "mixed",
+        "/",
+    )
     ours = Counter(event["name"] for event in requests())
     theirs = Counter(event["name"] for event in events("node_trace.1.log") if event["ph"] in "bB")
     assert (ours["crypto.PBKDF2"], ours["crypto.Scrypt"], theirs["crypto"]) == (6, 2, 8), ours
@@ -64,8 +69,9 @@ def blame() -> None:
     sys.path.append(str(Path(UVPOOL).parents[1] / "lib/uvpool"))
     report = __import__("command.report").report
     (facts,) = map(report.Analysis, report.load(Path("t/uvpool-raw"))[0])
-    lives = [(e["ts"] - e["args"]["wait_us"], e["ts"], e["ts"] + e["dur"], e["name"])
-             for e in requests()]
+    lives = [
+        (e["ts"] - e["args"]["wait_us"], e["ts"], e["ts"] + e["dur"], e["name"]) for e in requests()
+    ]
     moments = sorted(moment for life in lives for moment in life[:3])
     behind = {(w, h): 0.0 for w in facts.pool.kinds for h in facts.pool.kinds}
     full = capped = 0.0
@@ -79,8 +85,10 @@ def blame() -> None:
                 behind[pair] += (until - since) / 4
         elif running.count("getaddrinfo") == 2:
             capped += (until - since) * waiting.count("getaddrinfo")
-    pairs = zip([full, capped, *behind.values()],
-                [facts.full, facts.capped, *(time for row in facts.behind for time in row)])
+    pairs = zip(
+        [full, capped, *behind.values()],
+        [facts.full, facts.capped, *(time for row in facts.behind for time in row)],
+    )
     assert all(abs(micro - nano / 1000) < 1 for micro, nano in pairs), (behind, facts.behind)
 
 
@@ -88,8 +96,9 @@ def family() -> None:
     """npm start 之下，cluster 的每个进程和其中的 Worker 都记得到"""
     Path("package.json").write_text(json.dumps({"scripts": {"start": '"$N" "$S" family'}}))
     run("env", f"N={NODE}", f"S={SCENE[1]}", *TRACE, "npm", "--no-update-notifier", "start")
-    per_process = Counter(e["pid"] for e in requests()
-                          if (e["name"], e["args"]["detail"]) == ("fs.lstat", "/"))
+    per_process = Counter(
+        e["pid"] for e in requests() if (e["name"], e["args"]["detail"]) == ("fs.lstat", "/")
+    )
     assert list(per_process.values()).count(110) == 3, per_process
 
 
@@ -125,6 +134,7 @@ def page() -> None:
     """网页在浏览器里说得出一个请求前面有谁；路径只是文字"""
     run(*TRACE, *SCENE, "mixed", ODD_PATH)
     from tests.checks.book.driver import browser, engine, every, one, until
+
     browser.get(Path("t/index.html").resolve().as_uri())
     until(lambda: every(".legend button"))
     browser.find_element("xpath", "//*[@class='legend']/button[.='fs.stat']").click()

@@ -14,8 +14,12 @@ RECORD = Path("tests/checks/sources/copies.txt")
 def copies() -> dict[str, Path]:
     """每个副本，和被它替换的版本。各阶段的演示互不相干，不算。"""
     stages = [overlay.files_of(path.name) for path in overlay.stage_folders()]
-    return {str(path): before[name] for before, after in zip(stages, stages[1:])
-            for name, path in after.items() if name != "demo.c" and before.get(name, path) != path}
+    return {
+        str(path): before[name]
+        for before, after in zip(stages, stages[1:])
+        for name, path in after.items()
+        if name != "demo.c" and before.get(name, path) != path
+    }
 
 
 def main(*just_seen: str) -> int:
@@ -29,8 +33,10 @@ def main(*just_seen: str) -> int:
         RECORD.write_text("".join(f"{copy} {seen[copy]}\n" for copy in now if copy in seen))
     unseen = [copy for copy in now if seen.get(copy) != now[copy]]
     for copy in unseen:
-        print(f"{copy} 替换的那个文件改过了。看看它要不要跟着改：\n"
-              f"  diff {originals[copy]} {copy}\n  make check-sources SEEN={copy}")
+        print(
+            f"{copy} 替换的那个文件改过了。看看它要不要跟着改：\n"
+            f"  diff {originals[copy]} {copy}\n  make check-sources SEEN={copy}"
+        )
     return int(bool(unseen))
 
 

@@ -17,8 +17,22 @@ from . import chart, variants
 from .measure import Case, Runs, measure, run, speedup
 
 # 每种负载从第几阶段起能运行。
-WORKLOADS = dict.fromkeys(["burst", "window", "multiloop", "pingpong", "file1", "file64", "cpu",
-                           "blocking", "behind", "cancel", "sparse"], 10)
+WORKLOADS = dict.fromkeys(
+    [
+        "burst",
+        "window",
+        "multiloop",
+        "pingpong",
+        "file1",
+        "file64",
+        "cpu",
+        "blocking",
+        "behind",
+        "cancel",
+        "sparse",
+    ],
+    10,
+)
 WORKLOADS |= {"socket": 12, "echo": 12}
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
@@ -33,38 +47,60 @@ def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
 
 
 def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
-    speeds = [[str(case), chart.rounded(median(run.cost for run in runs["libuv"])),
-               *(str(speedup(runs, name)) if name in runs else "" for name in stages)]
-              for case, runs in results.items()]
-    print_table(f"速度是 libuv 的几倍：{rounds} 轮的中位数（最小～最大），都是越大越好。",
-                ["负载 · 线程", "libuv 微秒", *stages], speeds)
+    speeds = [
+        [
+            str(case),
+            chart.rounded(median(run.cost for run in runs["libuv"])),
+            *(str(speedup(runs, name)) if name in runs else "" for name in stages),
+        ]
+        for case, runs in results.items()
+    ]
+    print_table(
+        f"速度是 libuv 的几倍：{rounds} 轮的中位数（最小～最大），都是越大越好。", ["负载 · 线程", "libuv 微秒", *stages], speeds
+    )
 
-    cpu = [[str(case), *(chart.rounded(median(run.cpu for run in runs[name])) if name in runs
-                         else "" for name in ["libuv", *stages])]
-           for case, runs in results.items()]
+    cpu = [
+        [
+            str(case),
+            *(
+                chart.rounded(median(run.cpu for run in runs[name])) if name in runs else ""
+                for name in ["libuv", *stages]
+            ),
+        ]
+        for case, runs in results.items()
+    ]
     print_table("每个任务用掉的 CPU 时间，微秒：", ["负载 · 线程", "libuv", *stages], cpu)
 
-    futex, eventfd = (median(run(ON_LIBUV, Case(floor, 4), 100).cost for _ in range(rounds))
-                      for floor in ("futex", "eventfd"))
+    futex, eventfd = (
+        median(run(ON_LIBUV, Case(floor, 4), 100).cost for _ in range(rounds))
+        for floor in ("futex", "eventfd")
+    )
     print(f"\n两个线程互相唤醒一个来回：futex {futex:.1f} 微秒，eventfd {eventfd:.1f} 微秒。")
 
 
 def draw(results: dict[Case, Runs], stages: list[str], version: str) -> None:
-    rows = {str(case): {name: speedup(runs, name) for name in stages if name in runs}
-            for case, runs in results.items()}
+    rows = {
+        str(case): {name: speedup(runs, name) for name in stages if name in runs}
+        for case, runs in results.items()
+    }
     CHART.write_text(chart.draw(f"速度是 libuv {version} 的几倍", stages, rows))
     print(f"图在 {CHART}。")
 
 
-def compare_with_libuv(programs: dict[int, str], workloads: list[str], rounds: int,
-                       version: str) -> None:
+def compare_with_libuv(
+    programs: dict[int, str], workloads: list[str], rounds: int, version: str
+) -> None:
     """rounds 是 0，就只是很快地核对一遍。"""
     names = {stage: f"第 {stage} 阶段" for stage in programs}
     sizes = [number("THREADS", word, 1, 1024) for word in words("THREADS")] or POOL_SIZES
-    plan = {Case(workload, threads): {
-                "libuv": ON_LIBUV,
-                **{names[n]: path for n, path in programs.items() if n >= WORKLOADS[workload]}}
-            for workload in workloads for threads in sizes}
+    plan = {
+        Case(workload, threads): {
+            "libuv": ON_LIBUV,
+            **{names[n]: path for n, path in programs.items() if n >= WORKLOADS[workload]},
+        }
+        for workload in workloads
+        for threads in sizes
+    }
     results = measure(plan, rounds or 1, 100 if rounds else 5)
     print("每个请求都恰好回调了一次。")
     if rounds:
@@ -76,13 +112,15 @@ def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
     cases = [case for case in variants.CASES if case.workload in workloads]
     if not cases:
         sys.exit(f"VARIANTS=1 只测这几种：{'、'.join(map(str, variants.CASES))}。")
-    results = measure(dict.fromkeys(cases, variants.programs(original)), rounds or 1,
-                      50 if rounds else 5)
+    results = measure(
+        dict.fromkeys(cases, variants.programs(original)), rounds or 1, 50 if rounds else 5
+    )
     if rounds:
-        rows = [[name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
-                for name in [variants.UNCHANGED, *variants.CHANGES]]
-        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。",
-                    ["改动", *map(str, cases)], rows)
+        rows = [
+            [name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
+            for name in [variants.UNCHANGED, *variants.CHANGES]
+        ]
+        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。", ["改动", *map(str, cases)], rows)
 
 
 def words(option: str) -> list[str]:

@@ -23,13 +23,17 @@ class Ratio:
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", size: int = 13) -> str:
-    return (f'<text x="{x:.1f}" y="{y}" text-anchor="{anchor}" font-size="{size}">'
-            f'{escape(words)}</text>')
+    return (
+        f'<text x="{x:.1f}" y="{y}" text-anchor="{anchor}" font-size="{size}">'
+        f"{escape(words)}</text>"
+    )
 
 
 def box(x1: float, x2: float, y: float, height: float, colour: str) -> str:
-    return (f'<rect x="{min(x1, x2):.1f}" y="{y}" width="{abs(x2 - x1):.1f}" '
-            f'height="{height}" fill="{colour}"/>')
+    return (
+        f'<rect x="{min(x1, x2):.1f}" y="{y}" width="{abs(x2 - x1):.1f}" '
+        f'height="{height}" fill="{colour}"/>'
+    )
 
 
 def draw(title: str, series: list[str], rows: dict[str, dict[str, Ratio]]) -> str:
@@ -46,19 +50,27 @@ def draw(title: str, series: list[str], rows: dict[str, dict[str, Ratio]]) -> st
     for i, (name, colour) in enumerate(colours.items()):
         left = LEFT + 100 * i
         parts += [box(left, left + BAR, 31, BAR, colour), text(left + BAR + 5, 42, name)]
-    for tick in (10 ** power for power in range(ceil(least), floor(most) + 1)):
-        parts += [box(x(tick) - 0.5, x(tick) + 0.5, TOP - 6, height - TOP, "#d0d7de"),
-                  text(x(tick), TOP - 11, f"{tick:g}", "middle")]
+    for tick in (10**power for power in range(ceil(least), floor(most) + 1)):
+        parts += [
+            box(x(tick) - 0.5, x(tick) + 0.5, TOP - 6, height - TOP, "#d0d7de"),
+            text(x(tick), TOP - 11, f"{tick:g}", "middle"),
+        ]
     y = TOP
     for label, row in rows.items():
         parts.append(text(LEFT - 10, y + BAR * len(row) / 2 + 4, label, "end"))
         for name, ratio in row.items():
-            parts += [box(x(1), x(ratio.middle), y, BAR - 1, colours[name]),
-                      box(x(ratio.low), x(ratio.high), y + BAR / 2 - 1, 1, "#1f2328"),
-                      text(x(max(1, ratio.high)) + 5, y + BAR - 3, rounded(ratio.middle), size=12)]
+            parts += [
+                box(x(1), x(ratio.middle), y, BAR - 1, colours[name]),
+                box(x(ratio.low), x(ratio.high), y + BAR / 2 - 1, 1, "#1f2328"),
+                text(x(max(1, ratio.high)) + 5, y + BAR - 3, rounded(ratio.middle), size=12),
+            ]
             y += BAR
         y += GAP
-    return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
-        f'viewBox="0 0 {WIDTH} {height}" font-family="Noto Sans CJK SC,sans-serif" fill="#1f2328">',
-        *parts, "</svg>\n"])
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
+            f'viewBox="0 0 {WIDTH} {height}" font-family="Noto Sans CJK SC,sans-serif" fill="#1f2328">',
+            *parts,
+            "</svg>\n",
+        ]
+    )

@@ -32,8 +32,12 @@ Runs = dict[str, list[Run]]  # 每个程序在各轮的成绩
 def numbers_from(command: list[str], threads: int) -> list[int]:
     shown = f"UV_THREADPOOL_SIZE={threads} {' '.join(command)}"
     try:
-        done = subprocess.run(command, env={**os.environ, "UV_THREADPOOL_SIZE": str(threads)},
-                              stdout=subprocess.PIPE, timeout=TIMEOUT_SECONDS)
+        done = subprocess.run(
+            command,
+            env={**os.environ, "UV_THREADPOOL_SIZE": str(threads)},
+            stdout=subprocess.PIPE,
+            timeout=TIMEOUT_SECONDS,
+        )
     except subprocess.TimeoutExpired:
         sys.exit(f"\n{shown} 卡住了，{TIMEOUT_SECONDS} 秒还没结束。")
     if done.returncode != 0:
@@ -43,8 +47,9 @@ def numbers_from(command: list[str], threads: int) -> list[int]:
 
 def run(program: str, case: Case, scale: int) -> Run:
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] * case.one_core
-    tasks, elapsed, cpu, latency = numbers_from([*pin, program, case.workload, str(scale)],
-                                                case.threads)
+    tasks, elapsed, cpu, latency = numbers_from(
+        [*pin, program, case.workload, str(scale)], case.threads
+    )
     # sparse 的用时由定时器决定，所以改比 CPU 时间。
     cost = latency or (cpu if case.workload == "sparse" else elapsed) / tasks
     return Run(cost / 1e3, cpu / tasks / 1e3)

@@ -9,8 +9,15 @@ from .measure import Case
 
 STAGE = "11-fast"
 UNCHANGED = "什么也不改"
-CASES = [Case("burst", 4), Case("window", 4), Case("window", 128), Case("pingpong", 4),
-         Case("pingpong", 4, one_core=True), Case("cpu", 4), Case("behind", 16)]
+CASES = [
+    Case("burst", 4),
+    Case("window", 4),
+    Case("window", 128),
+    Case("pingpong", 4),
+    Case("pingpong", 4, one_core=True),
+    Case("cpu", 4),
+    Case("behind", 16),
+]
 
 # 文件，原来的写法，改成什么。
 CHANGES = {
@@ -39,9 +46,24 @@ def write_layer(name: str) -> Path:
 def build(name: str) -> str:
     layer = write_layer(name)
     print(f"构建“{name}”", file=sys.stderr)
-    if subprocess.call(["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/tools/bench/build.mk",
-                        "ours", f"STAGE={STAGE}", f"LAYER={layer}", f"OUT={layer}", "WARNINGS="],
-                       env={**os.environ, "MAKEFLAGS": ""}) != 0:
+    if (
+        subprocess.call(
+            [
+                "make",
+                "-s",
+                f"-j{os.cpu_count()}",
+                "-f",
+                "tests/tools/bench/build.mk",
+                "ours",
+                f"STAGE={STAGE}",
+                f"LAYER={layer}",
+                f"OUT={layer}",
+                "WARNINGS=",
+            ],
+            env={**os.environ, "MAKEFLAGS": ""},
+        )
+        != 0
+    ):
         sys.exit(f"“{name}”的版本编译不过。")
     return str(layer / "workloads")
 

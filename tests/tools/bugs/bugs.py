@@ -41,9 +41,18 @@ def load(path: Path) -> Bug:
     why, patch = rest.split("\n--- ", 1)
     fields = dict(line.split("：", 1) for line in head.splitlines())
     catcher = next(key for key in ("场景", "测试") if key in fields)
-    return Bug(path.stem, path.parent.name, fields["错误"], catcher, fields[catcher],
-               fields.get("结局", ""), fields.get("出处", ""), fields.get("本该", ""),
-               why.strip(), "--- " + patch)
+    return Bug(
+        path.stem,
+        path.parent.name,
+        fields["错误"],
+        catcher,
+        fields[catcher],
+        fields.get("结局", ""),
+        fields.get("出处", ""),
+        fields.get("本该", ""),
+        why.strip(),
+        "--- " + patch,
+    )
 
 
 def all_bugs() -> list[Bug]:
@@ -60,12 +69,13 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
     files: dict[str, str] = {}
     for hunk in re.split(r"^--- ", patch, flags=re.MULTILINE)[1:]:
         name, *lines = hunk.rstrip("\n").split("\n")
-        old, new = ("\n" + "".join(line[1:] + "\n" for line in lines if not line.startswith(sign))
-                    for sign in "+-")
+        old, new = (
+            "\n" + "".join(line[1:] + "\n" for line in lines if not line.startswith(sign))
+            for sign in "+-"
+        )
         text = files.get(name) or read(name)
         if text.count(old) != 1:
-            raise DoesNotApply(f"补丁打不上：{name} 被改过了，"
-                               f"里面不再恰好有一处是这样的：{old.rstrip()}")
+            raise DoesNotApply(f"补丁打不上：{name} 被改过了，" f"里面不再恰好有一处是这样的：{old.rstrip()}")
         files[name] = text.replace(old, new)
     return files
 
@@ -88,5 +98,7 @@ def patch_rows(bug: Bug) -> Iterator[tuple[str, str, str]]:
 
 
 def show_patch(bug: Bug) -> str:
-    return "\n".join(f"{number:>4} {sign} {text}".rstrip() if sign else f"  {text}"
-                     for number, sign, text in patch_rows(bug))
+    return "\n".join(
+        f"{number:>4} {sign} {text}".rstrip() if sign else f"  {text}"
+        for number, sign, text in patch_rows(bug)
+    )

@@ -39,8 +39,15 @@ class Outcome:
 
 
 def make(program: str, stage: str, *arguments: str) -> None:
-    command = [os.environ.get("MAKE", "make"), "-s", *arguments, "-f", RULES[program],
-               f"STAGE={stage}", "explorer" if program == "explorer" else "test-program"]
+    command = [
+        os.environ.get("MAKE", "make"),
+        "-s",
+        *arguments,
+        "-f",
+        RULES[program],
+        f"STAGE={stage}",
+        "explorer" if program == "explorer" else "test-program",
+    ]
     if "-j" not in os.environ.get("MAKEFLAGS", ""):
         command.append(f"-j{len(os.sched_getaffinity(0))}")
     if subprocess.run(command, close_fds=False, stdout=sys.stderr).returncode != 0:
@@ -61,15 +68,24 @@ def build(bug: Bug, program: str) -> str:
         base = build_correct(program, bug.stage)
     out = bug.directory / program
     layer = overlay.write_layer(bug.directory / "layer", bugs.patched_files(bug))
-    make(program, bug.stage, "-f", "tests/tools/bugs/build.mk", f"BASE={base}",
-         f"LAYER={layer}", f"OUT={out}")
+    make(
+        program,
+        bug.stage,
+        "-f",
+        "tests/tools/bugs/build.mk",
+        f"BASE={base}",
+        f"LAYER={layer}",
+        f"OUT={out}",
+    )
     return f"{out}/{program}"
 
 
 def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
     """解释里提到的每一步是故事的第几步；故事里没有这一步就是 0。"""
-    return {words: max((i for i, step in enumerate(steps, 1) if words in step.caption), default=0)
-            for words in KEY_STEP.findall(bug.why)}
+    return {
+        words: max((i for i, step in enumerate(steps, 1) if words in step.caption), default=0)
+        for words in KEY_STEP.findall(bug.why)
+    }
 
 
 def catch_by_exploring(bug: Bug) -> Outcome:
@@ -93,17 +109,24 @@ def catch_by_testing(bug: Bug) -> Outcome:
     # 名字不对时，测试程序会列出所有测试和它们的承诺。
     listing = subprocess.run([program, "?"], capture_output=True, encoding="utf-8").stderr
     [promise] = re.findall(rf"(?m)^ +{bug.target} +(.*)", listing)
-    done = subprocess.run(["timeout", "-s", "KILL", str(TEST_SECONDS), program, bug.target],
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                          encoding="utf-8", errors="replace")
+    done = subprocess.run(
+        ["timeout", "-s", "KILL", str(TEST_SECONDS), program, bug.target],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
     if done.returncode == 0:
         return Outcome(False, f"测试 {bug.target} 通过了。")
-    said = [f"不成立的断言在 {file}:{line}：{Place(file, int(line), '').source()}"
-            for file, line in re.findall(r"(tests/\S+):(\d+): error", done.stdout)[:1]]
+    said = [
+        f"不成立的断言在 {file}:{line}：{Place(file, int(line), '').source()}"
+        for file, line in re.findall(r"(tests/\S+):(\d+): error", done.stdout)[:1]
+    ]
     if done.returncode == -signal.SIGKILL:
         said.append(f"卡住了，{TEST_SECONDS} 秒还没结束。")
-    return Outcome(True, "\n  ".join([f"这个错误不挑交错，测试 {bug.target} 就能抓住它。\n\n"
-                                      f"✗ 违背了承诺：“{promise}”。", *said]))
+    return Outcome(
+        True, "\n  ".join([f"这个错误不挑交错，测试 {bug.target} 就能抓住它。\n\n" f"✗ 违背了承诺：“{promise}”。", *said])
+    )
 
 
 def catch(bug: Bug) -> Outcome:
@@ -150,8 +173,7 @@ def stage_goal(bug: Bug) -> str:
 def find(name: str, chosen: list[Bug]) -> Bug:
     bug = next((bug for bug in bugs.all_bugs() if bug.name == name), None)
     if bug is None:
-        raise SystemExit(f"没有名叫“{name}”的错误。"
-                         + (f"可选的有：\n{menu(chosen)}" if chosen else ""))
+        raise SystemExit(f"没有名叫“{name}”的错误。" + (f"可选的有：\n{menu(chosen)}" if chosen else ""))
     if bug not in chosen:
         raise SystemExit(f"{name} 是 {bug.stage} 的错误，请改用 make {stage_goal(bug)}。")
     return bug
@@ -163,9 +185,11 @@ def main(command: str, *stages: str) -> int:
     if not name and not stages:
         return try_all(chosen)
     if not name:
-        print(f"{menu(chosen)}\n\n"
-              f"挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}"
-              if chosen else "这个阶段没有准备故意写错的版本。")
+        print(
+            f"{menu(chosen)}\n\n" f"挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}"
+            if chosen
+            else "这个阶段没有准备故意写错的版本。"
+        )
         return 0
 
     bug = find(name, chosen)

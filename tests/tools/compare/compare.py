@@ -85,8 +85,12 @@ class Outcome:
 def run(side: Path, command: list[str], patience: int) -> Outcome:
     """在一个空目录里运行程序。"""
     with tempfile.TemporaryDirectory() as scratch:
-        status, output, warnings = process.run([str(side.resolve() / command[0]), *command[1:]],
-                                               patience, cwd=scratch, stderr=subprocess.PIPE)
+        status, output, warnings = process.run(
+            [str(side.resolve() / command[0]), *command[1:]],
+            patience,
+            cwd=scratch,
+            stderr=subprocess.PIPE,
+        )
     fate = "卡住" if status is None else describe_exit(status)
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     if fate:

@@ -28,8 +28,7 @@ def start(exercise: Exercise) -> None:
         print(f"{exercise.work}/ 里的 {'、'.join(kept)} 已经有了，没有动它。想重做，就先把它挪走。")
     grading = exercise.command("grade")
     if exercise.kind == "debug":
-        print("\n使用者报告说：\n\n" + indent(exercise.about["intro"], "  ") + "\n\n"
-              "错误就在这几个文件里，只有一个。")
+        print("\n使用者报告说：\n\n" + indent(exercise.about["intro"], "  ") + "\n\n" "错误就在这几个文件里，只有一个。")
         for verb, purpose in ("test", "运行测试"), ("explore", "搜索交错"):
             print(f"{purpose}：make stage-{exercise.number} {verb} LAYER={exercise.work}")
         print(f"想要提示：{exercise.command('exercise')} HINT=1\n改好之后：{grading}")
@@ -54,16 +53,17 @@ def hand_in(exercise: Exercise) -> Answer:
     if missing == exercise.files:
         raise SystemExit(f"{exercise.work}/ 里还没有练习的文件。先运行 {fetch}。")
     if missing:
-        raise SystemExit(f"{exercise.work}/ 里缺少 {'、'.join(missing)}。"
-                         f"运行 {fetch} 可以补上，已有的文件不受影响。")
+        raise SystemExit(f"{exercise.work}/ 里缺少 {'、'.join(missing)}。" f"运行 {fetch} 可以补上，已有的文件不受影响。")
     answer = answers.read(exercise)
     for file, source in answer.sources.items():
         path = exercise.work / file
         if "\0" in source:
             raise SystemExit(f"{path} 不是 UTF-8 的文本（也许是 UTF-16）。请用 UTF-8 重新保存。")
         if not source.strip():
-            raise SystemExit(f"{path} 是空的。" + (exercise.about["intro"] if exercise.steps else
-                             f"想拿回题目，就删掉它，再运行 {fetch}。"))
+            raise SystemExit(
+                f"{path} 是空的。"
+                + (exercise.about["intro"] if exercise.steps else f"想拿回题目，就删掉它，再运行 {fetch}。")
+            )
     return answer
 
 
@@ -97,7 +97,7 @@ def congratulate(answer: Answer) -> None:
         for file in exercise.files:
             print(f"  diff -uw {exercise.work / file} {exercise.reference}/{file}")
     everything = statement.load_all()
-    for later in everything[everything.index(exercise) + 1:][:1]:
+    for later in everything[everything.index(exercise) + 1 :][:1]:
         reading = f"读 {later.chapter}，然后" if later.number > exercise.number else ""
         print(f"接下来{reading}运行 {later.command('exercise')}。")
     if exercise == everything[-1]:
@@ -121,8 +121,10 @@ def choose(kind: str, stages: tuple[str, ...]) -> list[Exercise]:
         raise SystemExit(f"KIND 只能是 debug（找错）或 pool（线程池），不能是“{kind}”。")
     of_kind = [exercise for exercise in statement.load_all() if exercise.kind == kind]
     if lacking := set(stages) - {exercise.stage for exercise in of_kind}:
-        raise SystemExit(f"{min(lacking)} 没有{KINDS[kind]}的练习。有这种练习的是："
-                         + "、".join(f"stage-{exercise.number}" for exercise in of_kind))
+        raise SystemExit(
+            f"{min(lacking)} 没有{KINDS[kind]}的练习。有这种练习的是："
+            + "、".join(f"stage-{exercise.number}" for exercise in of_kind)
+        )
     return [exercise for exercise in of_kind if exercise.stage in stages or not stages]
 
 

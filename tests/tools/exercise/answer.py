@@ -10,8 +10,9 @@ from .statement import HOME, UNWRITTEN, Blank, Exercise
 
 # 早先发出去的题目包含左边这些头文件，它们的内容如今在右边的头文件里。
 FORWARDED = {
-    **dict.fromkeys(["init.h", "worker.h", "pool_size.h", "wq.h", "slow_io.h", "cleanup.h"],
-                    "pool.h"),
+    **dict.fromkeys(
+        ["init.h", "worker.h", "pool_size.h", "wq.h", "slow_io.h", "cleanup.h"], "pool.h"
+    ),
     **dict.fromkeys(["async_io.h", "backend.h", "handle_state.h", "wakeup.h"], "loop.h"),
     "cancelled.h": "work.h",
 }
@@ -63,12 +64,15 @@ class Answer:
         return range(first, first + found[0].count("\n") + 1)
 
     def text_at(self, place: Place) -> str:
-        return "".join(self.sources[place.file].split("\n")[place.line - 1:place.line]).strip()
+        return "".join(self.sources[place.file].split("\n")[place.line - 1 : place.line]).strip()
 
     def is_unwritten(self, blank: Blank) -> bool:
         found = blank.find(self.sources[blank.file])
-        return found is not None and re.search(
-            rf"^(?:[ \t]*|#.*)abort\(\).*{re.escape(UNWRITTEN)}", found[0], re.M) is not None
+        return (
+            found is not None
+            and re.search(rf"^(?:[ \t]*|#.*)abort\(\).*{re.escape(UNWRITTEN)}", found[0], re.M)
+            is not None
+        )
 
     def places_in(self, text: str) -> list[Place]:
         """一段报告里提到的、答案里的位置。"""
@@ -79,8 +83,12 @@ class Answer:
 
 def with_current_includes(source: str) -> str:
     """头文件一律改用尖括号和现在的名字。行号不变。"""
-    return re.sub(r'^([ \t]*#[ \t]*include[ \t]*)["<](.*?)[">]',
-                  lambda line: f"{line[1]}<{FORWARDED.get(line[2], line[2])}>", source, flags=re.M)
+    return re.sub(
+        r'^([ \t]*#[ \t]*include[ \t]*)["<](.*?)[">]',
+        lambda line: f"{line[1]}<{FORWARDED.get(line[2], line[2])}>",
+        source,
+        flags=re.M,
+    )
 
 
 def forwarding_headers() -> Path:
@@ -111,6 +119,10 @@ def extra_files(exercise: Exercise) -> list[str]:
 
 
 def read(exercise: Exercise) -> Answer:
-    return Answer(exercise, {
-        file: (exercise.work / file).read_text("utf-8-sig", errors="replace")
-        for file in exercise.files})
+    return Answer(
+        exercise,
+        {
+            file: (exercise.work / file).read_text("utf-8-sig", errors="replace")
+            for file in exercise.files
+        },
+    )

@@ -35,8 +35,12 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
     watchdog = os.environ.get("TEST_TIMEOUT") or (SANITIZED_WATCHDOG if sanitizer else WATCHDOG)
     # 有的测试会截走标准错误，所以让 sanitizer 改用标准输出。
     options = {f"{name}_OPTIONS": "log_path=stdout" for name in ("ASAN", "UBSAN", "TSAN")}
-    status, output = run([*no_aslr, str(program), "--fail-fast"], programs.PATIENCE,
-                         TEST_TIMEOUT=str(watchdog), **options)
+    status, output = run(
+        [*no_aslr, str(program), "--fail-fast"],
+        programs.PATIENCE,
+        TEST_TIMEOUT=str(watchdog),
+        **options,
+    )
     if status == 0:
         return None
     failed = re.search(r"^  ✗ (.*)\n((?s:.*))^ +单独调试：(gdb --args \S+ (\w+).*)", output, re.M)
@@ -44,9 +48,11 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
         return Failure("测试程序没能运行到底", digest(output), is_verdict=False)
 
     promise, log, debug, name = failed.groups()
-    stacks = output[:failed.start()].rpartition("  ✓ ")[2]
-    stopped, spinning = (innermost_places(answer, program, re.findall(f"(?m)^@{tag}(.*)", stacks))
-                         for tag in ("stopped", "running"))
+    stacks = output[: failed.start()].rpartition("  ✓ ")[2]
+    stopped, spinning = (
+        innermost_places(answer, program, re.findall(f"(?m)^@{tag}(.*)", stacks))
+        for tag in ("stopped", "running")
+    )
     for stack in re.split(r"#0 ", log) if sanitizer else []:
         stopped += answer.places_in(stack)[:1]
     details = digest(log)
@@ -54,8 +60,14 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
         promise = "分配的内存都要释放"
     if spinning:
         details += "\n像是死循环：有线程一直在下面的位置运行，没有睡下。"
-    return Failure(promise, details, name, spinning or stopped, debug,
-                   wants_story=not sanitizer and "实际上：" not in log)
+    return Failure(
+        promise,
+        details,
+        name,
+        spinning or stopped,
+        debug,
+        wants_story=not sanitizer and "实际上：" not in log,
+    )
 
 
 def sanitize(answer: Answer, sanitizer: str) -> Failure | None:
@@ -66,9 +78,18 @@ def sanitize(answer: Answer, sanitizer: str) -> Failure | None:
 def search(answer: Answer, scenario: str, seconds: int) -> Failure | None:
     """scenario 是空的，就搜索所有场景。"""
     exercise = answer.exercise
-    status, output = run([sys.executable, "-B", "-m", "tests.tools.explore.report.commands",
-                          "explore", f"{exercise.stage}={programs.build_explorer(answer)}"],
-                         seconds, SCENARIO=scenario)
+    status, output = run(
+        [
+            sys.executable,
+            "-B",
+            "-m",
+            "tests.tools.explore.report.commands",
+            "explore",
+            f"{exercise.stage}={programs.build_explorer(answer)}",
+        ],
+        seconds,
+        SCENARIO=scenario,
+    )
     if status == 0:
         return None
     failed = re.search(r"^  [✗?] (\w+).*\n\n((?s:.*))\n\n\d+ passed", output, re.M)
@@ -79,8 +100,9 @@ def search(answer: Answer, scenario: str, seconds: int) -> Failure | None:
     step = f"make stage-{exercise.number} step SCENARIO={name} LAYER={answer.layer}"
     if exercise.kind == "pool":
         step += " " + programs.assignment("SCENARIOS", programs.scenario_files(exercise))
-    return Failure(f"探索器在场景 {name} 里找到了问题", story, name,
-                   answer.places_in(story.rpartition("✗")[2]), step)
+    return Failure(
+        f"探索器在场景 {name} 里找到了问题", story, name, answer.places_in(story.rpartition("✗")[2]), step
+    )
 
 
 def explore(answer: Answer, step: str = "", seconds: int = EXPLORING) -> Failure | None:

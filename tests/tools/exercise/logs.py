@@ -9,8 +9,9 @@ from .answer import Answer, Place
 from .programs import run
 
 MAX_LINES = 24
-NOISE = re.compile(r"\s*(=*$|\[ +(OK|PASSED|FAILED)|#\d+ (?!.* (work|stages|tests)/)"
-                   r"|#\d+ .*tests/support/)")
+NOISE = re.compile(
+    r"\s*(=*$|\[ +(OK|PASSED|FAILED)|#\d+ (?!.* (work|stages|tests)/)" r"|#\d+ .*tests/support/)"
+)
 
 
 def readable(number: re.Match[str]) -> str:
@@ -35,12 +36,15 @@ def digest(log: str) -> str:
     log = re.sub(r"\[ +\w+ +\] --- ", "", log)
     log = re.sub(r"(?m)^( *)(0x[0-9a-f]+|0) != (0x[0-9a-f]+|0)$", unequal, log)
     log = re.sub(r"(tests/[\w/.-]+):(\d+): error: Failure!", quote_assertion, log)
-    lines = [re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))[:200]
-             for line in log.split("\n") if not NOISE.match(line)]
+    lines = [
+        re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))[:200]
+        for line in log.split("\n")
+        if not NOISE.match(line)
+    ]
     lines = [line for line, previous in zip(lines, ["", *lines]) if line != previous]
     if len(lines) > MAX_LINES:
         start = next((i for i, line in enumerate(lines) if "Sanitizer" in line), len(lines) - 6)
-        lines = [lines[0], *["……"] * (start > 1), *lines[max(start, 1):][:MAX_LINES]]
+        lines = [lines[0], *["……"] * (start > 1), *lines[max(start, 1) :][:MAX_LINES]]
     return "\n".join(lines)
 
 
@@ -50,7 +54,8 @@ def innermost_places(answer: Answer, program: Path, stacks: list[str]) -> list[P
     for stack in stacks:
         # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
         # 再往外都是返回地址，退一个字节才落在调用的那一行。
-        frames = [hex(int(frame, 16) - (depth > 0))
-                  for depth, frame in enumerate(stack.split()[3:])]
+        frames = [
+            hex(int(frame, 16) - (depth > 0)) for depth, frame in enumerate(stack.split()[3:])
+        ]
         places += answer.places_in(run(["addr2line", "-e", str(program), *frames])[1])[:1]
     return places

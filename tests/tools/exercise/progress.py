@@ -34,5 +34,7 @@ def show() -> None:
         name = f"{KINDS[exercise.kind]} KIND={exercise.kind}" if exercise.kind else exercise.stage
         print(f"  stage-{exercise.number:<3} {pad(name, 18)} {state}")
     to_do = [exercise.command(verb) for exercise, _, verb in standings if verb]
-    print(f"\n{len(standings)} 个练习，通过了 {len(standings) - len(to_do)} 个。"
-          + (f"下一步：{to_do[0]}" if to_do else ""))
+    print(
+        f"\n{len(standings)} 个练习，通过了 {len(standings) - len(to_do)} 个。"
+        + (f"下一步：{to_do[0]}" if to_do else "")
+    )

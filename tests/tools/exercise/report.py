@@ -9,8 +9,11 @@ from .statement import Blank
 
 
 def blanks_at(answer: Answer, places: list[Place]) -> list[Blank]:
-    return [blank for blank in answer.exercise.blanks
-            if any(p.file == blank.file and p.line in answer.lines_of(blank) for p in places)]
+    return [
+        blank
+        for blank in answer.exercise.blanks
+        if any(p.file == blank.file and p.line in answer.lines_of(blank) for p in places)
+    ]
 
 
 def sections_about(blank: Blank, failure: Failure) -> list[str]:
@@ -29,8 +32,11 @@ def locate(answer: Answer, blank: Blank) -> str:
 
 
 def reread(answer: Answer, blanks: list[Blank], failure: Failure) -> str:
-    headings = [heading for blank in blanks
-                for heading in sections_about(blank, failure) or list(blank.reread)[:1]]
+    headings = [
+        heading
+        for blank in blanks
+        for heading in sections_about(blank, failure) or list(blank.reread)[:1]
+    ]
     quoted = "".join(f"“{heading}”" for heading in dict.fromkeys(headings))
     return f"重读：第 {answer.exercise.number} 章的{quoted}（{answer.exercise.chapter}）"
 
@@ -51,15 +57,19 @@ def advice(answer: Answer, failure: Failure) -> list[str]:
         number = list(exercise.steps).index(step_of(answer, failure)) + 1
         return [f"重读：约定的第 {number} 步（doc/exercises.md）"]
     blanks = suspects(answer, failure)
-    return ["先检查：", *(locate(answer, blank) for blank in blanks),
-            reread(answer, blanks, failure)]
+    return ["先检查：", *(locate(answer, blank) for blank in blanks), reread(answer, blanks, failure)]
 
 
 def explain_unwritten(answer: Answer, failure: Failure, cause: list[Blank]) -> list[str]:
     rest = [b for b in answer.exercise.blanks if answer.is_unwritten(b) and b not in cause]
-    return ["", "这条承诺要用到的代码还没写（写好之后，删掉占位的 abort）：",
-            locate(answer, cause[0]), *["其余还没写的："] * bool(rest),
-            *(locate(answer, blank) for blank in rest), reread(answer, cause, failure)]
+    return [
+        "",
+        "这条承诺要用到的代码还没写（写好之后，删掉占位的 abort）：",
+        locate(answer, cause[0]),
+        *["其余还没写的："] * bool(rest),
+        *(locate(answer, blank) for blank in rest),
+        reread(answer, cause, failure),
+    ]
 
 
 def explain(answer: Answer, failure: Failure) -> str:
@@ -72,7 +82,9 @@ def explain(answer: Answer, failure: Failure) -> str:
     lines += [indent(failure.details, "  "), ""]
     if failure.places:
         lines.append("出事时，你的代码执行到：")
-        lines += [f"  {answer.exercise.work / place.file}:{place.line}  {answer.text_at(place)}"
-                  + f"（{count} 个线程）" * (count > 1)
-                  for place, count in Counter(failure.places).items()]
+        lines += [
+            f"  {answer.exercise.work / place.file}:{place.line}  {answer.text_at(place)}"
+            + f"（{count} 个线程）" * (count > 1)
+            for place, count in Counter(failure.places).items()
+        ]
     return "\n".join([*lines, *advice(answer, failure), f"重现：{failure.debug}"])

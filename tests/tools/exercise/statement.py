@@ -57,7 +57,7 @@ class Blank:
         else:
             todo = "\n   * ".join(self.todo)
             blank = f"{head}\n  /* {todo} */\n  abort(); {UNWRITTEN}\n}}"
-        return source[:definition.start()] + blank + source[definition.end():]
+        return source[: definition.start()] + blank + source[definition.end() :]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,8 @@ class Exercise:
     @property
     def files(self) -> list[str]:
         return self.about.get("files", "").split() or list(
-            dict.fromkeys(blank.file for blank in self.blanks))
+            dict.fromkeys(blank.file for blank in self.blanks)
+        )
 
     @property
     def steps(self) -> dict[str, str]:
@@ -139,9 +140,15 @@ def load(path: Path) -> Exercise:
         section = parser[title]
         file, name = title.split()
         rows = [row.partition(":") for row in section["reread"].strip().split("\n")]
-        blanks.append(Blank(file, name, section["todo"].strip().split("\n"),
-                            {heading: checks.split() for heading, _, checks in rows},
-                            section.get("stub", "abort()")))
+        blanks.append(
+            Blank(
+                file,
+                name,
+                section["todo"].strip().split("\n"),
+                {heading: checks.split() for heading, _, checks in rows},
+                section.get("stub", "abort()"),
+            )
+        )
     return Exercise(path.stem, blanks, {})
 
 

@@ -34,9 +34,11 @@ ONLY = os.environ.pop("ONLY", "")
 def says(command: str, succeeds: bool, words: Sequence[str], banned: Sequence[str] = ()) -> str:
     """像读者那样敲一条命令。"""
     status, output = programs.run(command.split())
-    faults = [*(f"没有说“{word}”" for word in words if word not in output),
-              *(f"不该说“{word}”" for word in [*banned, "Traceback"] if word in output),
-              *[f"退出码是 {status}"] * ((status == 0) != succeeds)]
+    faults = [
+        *(f"没有说“{word}”" for word in words if word not in output),
+        *(f"不该说“{word}”" for word in [*banned, "Traceback"] if word in output),
+        *[f"退出码是 {status}"] * ((status == 0) != succeeds),
+    ]
     return "\n".join([*faults, output]) if faults else ""
 
 
@@ -46,8 +48,13 @@ def save(exercise: Exercise, sources: Sources) -> None:
         (exercise.work / file).write_text(text)
 
 
-def graded(exercise: Exercise, sources: Sources, passes: bool, words: Sequence[str],
-           banned: Sequence[str] = ()) -> str:
+def graded(
+    exercise: Exercise,
+    sources: Sources,
+    passes: bool,
+    words: Sequence[str],
+    banned: Sequence[str] = (),
+) -> str:
     save(exercise, sources)
     return says(exercise.command("grade"), passes, words, banned)
 
@@ -80,8 +87,12 @@ def pointers_are_live(exercise: Exercise) -> str:
     headings = re.findall(r"^#+ (.*)", exercise.chapter.read_text(), re.M)
     sources = "".join(path.read_text() for path in Path("tests").rglob("*.c"))
     names = re.findall(r"^(?:TEST\w*|SCENARIO\w*)\(\s*(?:\d+,\s*)?(\w+)", sources, re.M)
-    wanted = [word for blank in exercise.blanks for heading, checked in blank.reread.items()
-              for word in [heading, *checked]]
+    wanted = [
+        word
+        for blank in exercise.blanks
+        for heading, checked in blank.reread.items()
+        for word in [heading, *checked]
+    ]
     wanted += re.findall(r"SCENARIO=(\w+)", exercise.about.get("hints", ""))
     return "、".join(word for word in wanted if word not in headings + names)
 
@@ -89,33 +100,39 @@ def pointers_are_live(exercise: Exercise) -> str:
 def released(exercise: Exercise, state: str) -> Sources:
     """用第一版的题目写成的答案。读者手里有这样的文件，所以这个存档永远不改。"""
     with tarfile.open(HERE / "released.tar.xz") as archive:
-        return {Path(member.name).name: file.read().decode() for member in archive
-                if member.name.startswith(f"{state}/{exercise.name}/")
-                and (file := archive.extractfile(member))}
+        return {
+            Path(member.name).name: file.read().decode()
+            for member in archive
+            if member.name.startswith(f"{state}/{exercise.name}/")
+            and (file := archive.extractfile(member))
+        }
 
 
 def statements_in(sources: Sources) -> Sources:
-    return {file: re.sub(r"(?s)/\*.*?\*/|#include <.*?>|\s", "", text)
-            for file, text in sources.items()}
+    return {
+        file: re.sub(r"(?s)/\*.*?\*/|#include <.*?>|\s", "", text) for file, text in sources.items()
+    }
 
 
 def blanks_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
     grade = partial(graded, exercise)
     yield "空白的答案能编译，但不通过", partial(grade, {}, False, ["✓ 编译", "还没写", "重读"])
     yield "空文件：说明怎样拿回题目", partial(
-        grade, {exercise.files[0]: "\n"}, False, ["是空的", exercise.command("exercise")])
+        grade, {exercise.files[0]: "\n"}, False, ["是空的", exercise.command("exercise")]
+    )
     if half := released(exercise, "half"):
         yield "发布过的题目，写了一半", partial(grade, half, False, ["✓ 编译", "还没写"])
     if finished := released(exercise, "finished"):
         yield "发布过的题目，写完了", partial(grade, finished, True, [])
     if exercise.number == 3:
-        yield "发布过的题目，直接当作 LAYER", partial(
-            says, f"make stage-3 LAYER={exercise.work}", True, [])
+        yield "发布过的题目，直接当作 LAYER", partial(says, f"make stage-3 LAYER={exercise.work}", True, [])
     # 参考答案多半还是发布时的那些语句，不必再过一遍 sanitizer 和探索器。
     windows = {file: "\ufeff" + text.replace("\n", "\r\n") for file, text in right.items()}
     yield "参考答案通过，用 Windows 的格式保存也一样", (
-        partial(passes_tests, exercise, windows) if statements_in(finished) == statements_in(right)
-        else partial(grade, windows, True, ["通过了"]))
+        partial(passes_tests, exercise, windows)
+        if statements_in(finished) == statements_in(right)
+        else partial(grade, windows, True, ["通过了"])
+    )
     for bug in bugs.all_bugs():
         changed = bugs.patched_files(bug) if bug.stage == exercise.stage else {}
         if changed and set(changed) <= set(exercise.files):
@@ -124,10 +141,12 @@ def blanks_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
 
 def debug_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
     yield "原样不通过，也不说出错在哪个函数", partial(
-        graded, exercise, {}, False, ["✓ 编译", "✗", "HINT=1"], ["先检查", "没有结论"])
+        graded, exercise, {}, False, ["✓ 编译", "✗", "HINT=1"], ["先检查", "没有结论"]
+    )
     first, second, _ = exercise.lines("hints")
     yield "提示一次只给一条", partial(
-        says, f"{exercise.command('exercise')} HINT=1", True, [first, "HINT=2"], [second])
+        says, f"{exercise.command('exercise')} HINT=1", True, [first, "HINT=2"], [second]
+    )
     # 改回去就是书里的代码，其余几道关在填空的参考答案上检查过了。
     yield "改回去就能通过测试", partial(passes_tests, exercise, right)
 
@@ -140,16 +159,22 @@ def pool_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
 
 
 def checks_of(exercise: Exercise) -> Iterator[Check]:
-    right = {file: (HERE / "admission.c").read_text() if exercise.kind == "pool"
-             else exercise.original(file) for file in exercise.files}
+    right = {
+        file: (HERE / "admission.c").read_text()
+        if exercise.kind == "pool"
+        else exercise.original(file)
+        for file in exercise.files
+    }
     yield "题目提到的小节、测试和场景都存在", partial(pointers_are_live, exercise)
     yield "没有领取时，说明该怎么做", partial(graded, exercise, {}, False, ["先运行"])
     yield "领取", partial(says, exercise.command("exercise"), True, ["已创建"])
     by_kind = {"": blanks_checks, "debug": debug_checks, "pool": pool_checks}
     yield from by_kind[exercise.kind](exercise, right)
     for variant in variants_of(exercise):
-        yield (f"{variant.verdict} {variant.target}：{variant.title}",
-               partial(check_variant, exercise, right, variant))
+        yield (
+            f"{variant.verdict} {variant.target}：{variant.title}",
+            partial(check_variant, exercise, right, variant),
+        )
 
 
 def run_check(title: str, check: Callable[[], str]) -> bool:
@@ -165,8 +190,11 @@ def run_check(title: str, check: Callable[[], str]) -> bool:
 
 def check_exercise(exercise: Exercise) -> tuple[list[bool], str]:
     with redirect_stdout(io.StringIO()) as output:
-        results = [run_check(*check) for check in checks_of(exercise)
-                   if ONLY in check[0] or check[0] == "领取"]
+        results = [
+            run_check(*check)
+            for check in checks_of(exercise)
+            if ONLY in check[0] or check[0] == "领取"
+        ]
     return results, output.getvalue()
 
 

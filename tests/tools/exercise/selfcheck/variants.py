@@ -38,12 +38,16 @@ class Variant:
         found = blank.find(sources[blank.file])
         assert found is not None
         return sources | {
-            blank.file: PRELUDE + sources[blank.file].replace(found[0], self.edit(found[0]))}
+            blank.file: PRELUDE + sources[blank.file].replace(found[0], self.edit(found[0]))
+        }
 
 
 def variants_of(exercise: Exercise) -> list[Variant]:
-    sections = dict(re.findall(r"(?m)^\[(.*)\]\n((?:[^[\n].*\n|\n)*)",
-                               (HERE / "variants.txt").read_text()))
+    sections = dict(
+        re.findall(r"(?m)^\[(.*)\]\n((?:[^[\n].*\n|\n)*)", (HERE / "variants.txt").read_text())
+    )
     entries = re.findall(r"(?m)^([✓✗?]) (\S+) (.*)\n((?:  .*\n)*)", sections.get(exercise.name, ""))
-    return [Variant(verdict, target, title, [row.strip() for row in rows.splitlines()])
-            for verdict, target, title, rows in entries]
+    return [
+        Variant(verdict, target, title, [row.strip() for row in rows.splitlines()])
+        for verdict, target, title, rows in entries
+    ]

@@ -31,24 +31,50 @@ DONE = {
 
 # 还没做的事，接在“正要”后面。
 PENDING = {
-    "start": "开始运行", "lock": "拿 {0}", "unlock": "放开 {0}", "sleep": "睡下",
-    "wake": "醒来", "signal": "唤醒别人", "init": "初始化 {0}", "destroy": "销毁 {0}",
-    "sem_post": "给信号量 {0} 加一", "sem_wait": "给信号量 {0} 减一",
-    "once": "进入 uv_once", "once_done": "离开 uv_once", "create": "创建线程",
-    "join": "回收线程", "name": "给自己起名", "close": "关闭描述符",
-    "fd_write": "写 eventfd", "fd_read": "读 eventfd", "epoll": "从 epoll_wait 返回",
-    "load": "看 {0}", "update": "改 {0}", "land": "让 {0} 落地",
-    "read": "读 {0}", "write": "写 {0}", "free": "释放 {1}", "count": "数工作线程",
-    "kill": "发信号", "sigmask": "改信号的屏蔽", "sigaction": "换处理函数",
-    "send": "写套接字", "recv": "读套接字",
+    "start": "开始运行",
+    "lock": "拿 {0}",
+    "unlock": "放开 {0}",
+    "sleep": "睡下",
+    "wake": "醒来",
+    "signal": "唤醒别人",
+    "init": "初始化 {0}",
+    "destroy": "销毁 {0}",
+    "sem_post": "给信号量 {0} 加一",
+    "sem_wait": "给信号量 {0} 减一",
+    "once": "进入 uv_once",
+    "once_done": "离开 uv_once",
+    "create": "创建线程",
+    "join": "回收线程",
+    "name": "给自己起名",
+    "close": "关闭描述符",
+    "fd_write": "写 eventfd",
+    "fd_read": "读 eventfd",
+    "epoll": "从 epoll_wait 返回",
+    "load": "看 {0}",
+    "update": "改 {0}",
+    "land": "让 {0} 落地",
+    "read": "读 {0}",
+    "write": "写 {0}",
+    "free": "释放 {1}",
+    "count": "数工作线程",
+    "kill": "发信号",
+    "sigmask": "改信号的屏蔽",
+    "sigaction": "换处理函数",
+    "send": "写套接字",
+    "recv": "读套接字",
 }
 
 # 走不动的线程在等什么。
 WAITING = {
-    "lock": "等 {0}", "wake": "睡在 {0} 上", "sem_wait": "等信号量 {0}",
-    "once": "等别人做完 uv_once", "epoll": "睡在 epoll_wait 里",
+    "lock": "等 {0}",
+    "wake": "睡在 {0} 上",
+    "sem_wait": "等信号量 {0}",
+    "once": "等别人做完 uv_once",
+    "epoll": "睡在 epoll_wait 里",
     "kill": "等对方解除对信号的屏蔽",
-    "spin": "自旋，等别人先走", "nap": "睡一会儿", "settle": "等别的线程都停下",
+    "spin": "自旋，等别人先走",
+    "nap": "睡一会儿",
+    "settle": "等别的线程都停下",
 }
 
 
@@ -67,7 +93,8 @@ def pending(event: Event, names: Names) -> str:
     if event.text == "announce":
         return names.fill(names.intents[event.target], event.target)
     return PENDING.get(event.text, "往下走").format(
-        names.field(event.target), names.owner(event.target))
+        names.field(event.target), names.owner(event.target)
+    )
 
 
 def waiting(event: Event, names: Names) -> str:
@@ -86,8 +113,9 @@ def access(event: Event, before: str, after: str, machine: Machine) -> str:
     if event.op == "land":
         return f"写缓冲里的 {name} = {after} 落地了"
     if event.op in ("read", "load") or event.op == "update" and before == after:
-        is_stale = any(e.target == event.target and e.thread != event.thread
-                       for e in machine.buffered)
+        is_stale = any(
+            e.target == event.target and e.thread != event.thread for e in machine.buffered
+        )
         return f"看到 {name} 是 {before}" + "（新值还在别人的写缓冲里）" * is_stale
     if before != after and (event.op == "update" or before.lstrip("-").isdigit()):
         return f"把 {name} 从 {before} 改成 {after}"

@@ -25,20 +25,29 @@ def wants_full_story() -> bool:
 
 
 def search(scenario: Scenario) -> Result:
-    return explorer.search(scenario, number_setting("PREEMPTIONS", 2, 20),
-                           number_setting("BUDGET", 5_000_000, 10**12))
+    return explorer.search(
+        scenario,
+        number_setting("PREEMPTIONS", 2, 20),
+        number_setting("BUDGET", 5_000_000, 10**12),
+    )
 
 
 def chosen_scenarios(program: str) -> list[Scenario]:
     everything = explorer.scenarios(program)
     name = setting("SCENARIO")
-    chosen = [scenario for scenario in everything if name.replace("-", "_") in ("", scenario.name)
-              or Path(name) == Path(scenario.file)]
+    chosen = [
+        scenario
+        for scenario in everything
+        if name.replace("-", "_") in ("", scenario.name) or Path(name) == Path(scenario.file)
+    ]
     if not chosen and name.endswith(".c"):
         raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；写法见 doc/explorer.md。")
     if not chosen:
-        raise SystemExit("\n".join([f"这个阶段没有名叫“{name}”的场景。可选的有：",
-                                    *(f"  {s.name:<18}{s.summary}" for s in everything)]))
+        raise SystemExit(
+            "\n".join(
+                [f"这个阶段没有名叫“{name}”的场景。可选的有：", *(f"  {s.name:<18}{s.summary}" for s in everything)]
+            )
+        )
     return chosen
 
 
@@ -48,8 +57,10 @@ def record(schedule: Schedule) -> Recording:
 
 def describe_failure(result: Result) -> str:
     if result.verdict == "budget":
-        return (f"? 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
-                f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。")
+        return (
+            f"? 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
+            f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。"
+        )
     recording = record(result.schedule)
     return story.tell(recording, wants_full_story()) if result.is_bug else story.excuse(recording)
 
@@ -69,15 +80,20 @@ def without_repeats(programs: list[list[str]]) -> dict[str, list[Scenario]]:
 def report(result: Result) -> None:
     scenario = result.schedule.scenario
     mark = "✓" if result.verdict == "ok" else "✗" if result.is_bug else "?"
-    print(f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
-          f"  抢占 ≤ {result.preemptions}  {scenario.summary}", flush=True)
+    print(
+        f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
+        f"  抢占 ≤ {result.preemptions}  {scenario.summary}",
+        flush=True,
+    )
     if result.verdict != "ok":
         print("\n" + describe_failure(result))
 
 
 def search_until_failure(programs: list[list[str]], pool: Executor) -> Iterator[Result]:
-    plan = {stage: [pool.submit(search, scenario) for scenario in scenarios]
-            for stage, scenarios in without_repeats(programs).items()}
+    plan = {
+        stage: [pool.submit(search, scenario) for scenario in scenarios]
+        for stage, scenarios in without_repeats(programs).items()
+    }
     for stage, program in programs:
         print(stage)
         if skipped := len(chosen_scenarios(program)) - len(plan[stage]):
@@ -97,8 +113,7 @@ def search_stages(programs: list[list[str]]) -> int:
         pool.shutdown(cancel_futures=True)
     passed = [result.verdict == "ok" for result in results]
     if all(passed):
-        print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。"
-              "抢占更多的交错和别的场景不在其中。")
+        print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。" "抢占更多的交错和别的场景不在其中。")
     return tally(passed) and (FOUND_BUG if results[-1].is_bug else NO_VERDICT)
 
 

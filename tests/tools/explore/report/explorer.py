@@ -61,14 +61,15 @@ CONSEQUENCE_BUDGET = 30_000
 def call(program: str, *arguments: object) -> list[list[str]]:
     done = subprocess.run([program, *map(str, arguments)], stdout=subprocess.PIPE)
     if done.returncode != 0:
-        raise SystemExit("探索器自己异常退出了，多半是被测代码写坏了它的内存。"
-                         "make test SANITIZE=address 也许能指出是哪一行。")
+        raise SystemExit("探索器自己异常退出了，多半是被测代码写坏了它的内存。" "make test SANITIZE=address 也许能指出是哪一行。")
     return [line.split("\t", 5) for line in done.stdout.decode(errors="replace").split("\n")[:-1]]
 
 
 def scenarios(program: str) -> list[Scenario]:
-    return [Scenario(program, index, file, name, int(workers), summary)
-            for index, (file, name, workers, summary) in enumerate(call(program))]
+    return [
+        Scenario(program, index, file, name, int(workers), summary)
+        for index, (file, name, workers, summary) in enumerate(call(program))
+    ]
 
 
 def scenario_named(name: str, program: str) -> Scenario:
@@ -82,18 +83,23 @@ def replay(schedule: Schedule) -> list[Event]:
     scenario = schedule.scenario
     events = [Event(0, "begin", 0, 0, (), "")]
     for thread, op, target, value, frames, text in call(
-            scenario.program, "replay", scenario.index, schedule.choices, *schedule.racy):
+        scenario.program, "replay", scenario.index, schedule.choices, *schedule.racy
+    ):
         if op == "memory":
             events[-1].changes[int(target)] = int(value) % 2**64
         else:
-            events.append(Event(int(thread), op, int(target), int(value),
-                                tuple(map(int, frames.split())), text))
+            events.append(
+                Event(
+                    int(thread), op, int(target), int(value), tuple(map(int, frames.split())), text
+                )
+            )
     return events
 
 
 def search_once(scenario: Scenario, bound: int, budget: int, racy: tuple[int, ...]) -> Result:
     [[verdict, runs, preemptions, choices]] = call(
-        scenario.program, "search", scenario.index, bound, budget, *racy)
+        scenario.program, "search", scenario.index, bound, budget, *racy
+    )
     return Result(verdict, int(runs), int(preemptions), Schedule(scenario, choices, racy))
 
 

@@ -10,8 +10,11 @@ from .symbols import Place, Variable, symbols_of
 # 这些文件只是薄薄的包装，位置要记在它们的调用者头上。
 PLUMBING = {"queue.h", "sync.c", "thread.c", "fatal.h", "submit.c"}
 STARTS_WORKERS = {"uv__threadpool_start", "uv__post"}
-NICKNAMES = {"run_slow_work_message": "标记", "exit_message": "退出消息",
-             "uv__inbox_bottom": "INBOX_EMPTY"}
+NICKNAMES = {
+    "run_slow_work_message": "标记",
+    "exit_message": "退出消息",
+    "uv__inbox_bottom": "INBOX_EMPTY",
+}
 
 
 class Names:
@@ -30,8 +33,11 @@ class Names:
         return place.file.startswith(self.scenario_files)
 
     def name_threads(self, events: list[Event]) -> list[str]:
-        has_loop = any(place.function == "uv_loop_init" and self.is_scenario(caller)
-                       for event in events for place, caller in pairwise(self.stack(event)))
+        has_loop = any(
+            place.function == "uv_loop_init" and self.is_scenario(caller)
+            for event in events
+            for place, caller in pairwise(self.stack(event))
+        )
         names = ["循环线程" if has_loop else "主线程"]
         workers, others = iter("1234567"), iter("甲乙丙丁戊己庚")
         for event in (e for e in events if e.op == "create"):
@@ -47,8 +53,11 @@ class Names:
 
     def place(self, event: Event) -> Place:
         """事情发生在哪一行。在场景的小工具里发生的，算在用到它的那一行头上。"""
-        stack = [place for place in self.stack(event)
-                 if place.line and os.path.basename(place.file) not in PLUMBING]
+        stack = [
+            place
+            for place in self.stack(event)
+            if place.line and os.path.basename(place.file) not in PLUMBING
+        ]
         return [*stack[:1], *takewhile(self.is_scenario, stack)][-1] if stack else Place("", 0, "")
 
     def variable(self, address: int) -> Variable | None:

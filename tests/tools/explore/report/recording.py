@@ -59,14 +59,25 @@ class Recording:
         if self.failure not in ("race", "freed"):
             return []
         cause = self.events[-1]
-        touches = [e for e in self.actions()[:-2] if e.op not in ("preempted", "blocked", "say")
-                   and (e.target == cause.target or e.op in (*PLAIN, "free")
-                        and e.target <= cause.target < e.target + e.value)]
+        touches = [
+            e
+            for e in self.actions()[:-2]
+            if e.op not in ("preempted", "blocked", "say")
+            and (
+                e.target == cause.target
+                or e.op in (*PLAIN, "free")
+                and e.target <= cause.target < e.target + e.value
+            )
+        ]
         if self.failure == "freed":
             earlier = [e for e in touches[:-1] if e.op in ("free", "destroy")]
         else:
-            earlier = [e for e in touches if e.thread == cause.value
-                       and not (e.op in ("read", "load") and touches[-1].op in ("read", "load"))]
+            earlier = [
+                e
+                for e in touches
+                if e.thread == cause.value
+                and not (e.op in ("read", "load") and touches[-1].op in ("read", "load"))
+            ]
         return earlier[-1:] + touches[-1:]
 
     def is_suspect(self, event: Event) -> bool:
@@ -92,9 +103,18 @@ class Recording:
             caption = captions.action(first, self.names)
             is_routine = first.op in ROUTINE and not self.is_suspect(first)
         if caption:
-            self.steps.append(Step(first.thread, self.names.place(first), first.op,
-                                   captions.spaced(caption), is_routine, before, self.state,
-                                   events))
+            self.steps.append(
+                Step(
+                    first.thread,
+                    self.names.place(first),
+                    first.op,
+                    captions.spaced(caption),
+                    is_routine,
+                    before,
+                    self.state,
+                    events,
+                )
+            )
 
     def perform(self, event: Event) -> str:
         """让事情发生。如果它是一次读写，就返回对它的描述。"""
@@ -119,9 +139,11 @@ class Recording:
         is_buffered = any(event.target == store.target for store in self.machine.buffered)
         return not (matters or is_buffered) and (name.endswith(".busy") or saw_zero)
 
-    def describe_statement(self, events: list[Event], accesses: list[str],
-                           before: Snapshot) -> tuple[str, bool]:
+    def describe_statement(
+        self, events: list[Event], accesses: list[str], before: Snapshot
+    ) -> tuple[str, bool]:
         """一行源码做了什么，以及它是不是例行公事。"""
+
         def among(chosen: list[bool]) -> str:
             """同一个变量先读后写，只说写。"""
             latest = {e.target: a for e, a, yes in zip(events, accesses, chosen) if yes}
@@ -130,19 +152,25 @@ class Recording:
         fields = [self.names.field(event.target) for event in events]
         changed = {name for name, _ in self.state.counters.items() - before.counters.items()}
         change = self.describe_second_insert(events, before) or captions.queue_change(
-            before, self.state)
+            before, self.state
+        )
         if suspect := among([self.is_suspect(event) for event in events]):
             return suspect, False
         if change or (change := self.describe_queue_use(events, before)):
             return change, False
         if any(event.target in self.schedule.racy for event in events):
-            return among([event.target in self.schedule.racy or name in changed
-                          for event, name in zip(events, fields)]), self.is_routine_race(events)
+            return among(
+                [
+                    event.target in self.schedule.racy or name in changed
+                    for event, name in zip(events, fields)
+                ]
+            ), self.is_routine_race(events)
 
         if events[-1].op == "write" and accesses[-1].endswith((".work 写成 NULL", "uv__cancelled")):
             return accesses[-1], True
-        counted = [(access, name) for access, name in zip(accesses, fields)
-                   if name in self.state.counters]
+        counted = [
+            (access, name) for access, name in zip(accesses, fields) if name in self.state.counters
+        ]
         if not counted:
             return "", True
         # 看到 idle_threads 是 0，就不会唤醒任何人：这解释了一件没有发生的事。
@@ -166,14 +194,20 @@ class Recording:
         for name, queued in before.queues.items():
             for node in set(nodes) & set(queued):
                 if "QUEUE_INSERT" in self.names.place(events[0]).source():
-                    return (f"{node} 还在 {name} 里，却又被插入一次"
-                            f" → {captions.listing(self.state.queues[name])}")
+                    return (
+                        f"{node} 还在 {name} 里，却又被插入一次"
+                        f" → {captions.listing(self.state.queues[name])}"
+                    )
         return ""
 
     def describe_queue_use(self, events: list[Event], before: Snapshot) -> str:
         """用了队列却没有改变它：看到它是空的，或者从空队列里取东西。"""
-        heads = [head.name for head in self.machine.queues if not before.queues[head.name]
-                 and any(event.op == "read" and event.target == head.address for event in events)]
+        heads = [
+            head.name
+            for head in self.machine.queues
+            if not before.queues[head.name]
+            and any(event.op == "read" and event.target == head.address for event in events)
+        ]
         source = self.names.place(events[0]).source() if heads else ""
         if "queue_pop" in source:
             return f"从空的 {heads[0]} 里取任务，取到的是表头自己"
@@ -187,5 +221,7 @@ class Recording:
                 tail.append(event)
             elif tail:
                 break
-        return sorted({event.thread: event for event in reversed(tail)}.values(),
-                      key=lambda event: event.thread)
+        return sorted(
+            {event.thread: event for event in reversed(tail)}.values(),
+            key=lambda event: event.thread,
+        )

@@ -9,8 +9,17 @@ from .symbols import Variable
 
 # 值得给读者看的字段。被测的阶段里没有的，自然就不出现。
 QUEUES = {"wq", "slow_io_pending_wq", "signal_queue"}
-COUNTERS = {"idle_threads", "scouts", "slow_io_work_running", "active_reqs",
-            "pending", "busy", "progress", "signal_lock", "caught"}
+COUNTERS = {
+    "idle_threads",
+    "scouts",
+    "slow_io_work_running",
+    "active_reqs",
+    "pending",
+    "busy",
+    "progress",
+    "signal_lock",
+    "caught",
+}
 
 TAKES_LOCK = {"lock", "wake", "misfire", "expire"}
 DROPS_LOCK = {"unlock", "sleep"}
@@ -33,11 +42,13 @@ class Machine:
         self.names = names
         self.memory: dict[int, int] = {}
         self.holders: dict[int, int | None] = {
-            event.target: None for event in events if event.op in TAKES_LOCK}
+            event.target: None for event in events if event.op in TAKES_LOCK
+        }
         self.sleepers: set[int] = set()
         self.buffered: list[Event] = []  # 还没落地的写，text 是写下的值
-        self.eventfds = {event.target: 0 for event in events
-                         if event.op in ("fd_write", "fd_empty", "epoll")}
+        self.eventfds = {
+            event.target: 0 for event in events if event.op in ("fd_write", "fd_empty", "epoll")
+        }
 
         targets = {event.target for event in events}
         in_use = {v.root for v in names.symbols.variables if v.address in targets}
@@ -101,6 +112,9 @@ class Machine:
             queues={head.name: self.walk(head) for head in self.queues},
             locks={self.names.field(lock): holder for lock, holder in self.holders.items()},
             counters=counters,
-            buffers=[(e.thread, f"{self.names.field(e.target)} = {self.spell(e, int(e.text))}")
-                     for e in self.buffered],
-            sleepers=sorted(self.sleepers))
+            buffers=[
+                (e.thread, f"{self.names.field(e.target)} = {self.spell(e, int(e.text))}")
+                for e in self.buffered
+            ],
+            sleepers=sorted(self.sleepers),
+        )

@@ -12,8 +12,10 @@ from .recording import Recording
 HELP = "输入编号选一个线程；回车选第 1 个，u 撤销，q 退出。"
 
 # 关于写缓冲的两个是非题：问题，以及“否”和“是”的说法。
-DECISIONS = {"delay": ("{0}要写 {1}，这个值怎么办？", "立即落地", "留在写缓冲里"),
-             "land": ("{0}要读了，写缓冲里的 {1} 呢？", "继续留着", "先落地")}
+DECISIONS = {
+    "delay": ("{0}要写 {1}，这个值怎么办？", "立即落地", "留在写缓冲里"),
+    "land": ("{0}要读了，写缓冲里的 {1} 呢？", "继续留着", "先落地"),
+}
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Turn:
 
 def advance(schedule: Schedule) -> Turn:
     events = replay(schedule)
-    forks = [i for i, event in enumerate(events) if event.op == "choice"][len(schedule.choices):]
+    forks = [i for i, event in enumerate(events) if event.op == "choice"][len(schedule.choices) :]
     if not forks:
         return Turn(Recording(schedule, events), [], "")
     first = fork = forks[0]
@@ -51,8 +53,10 @@ def show_state(recording: Recording) -> None:
     lines = {
         "队列": [f"{name} = {captions.listing(nodes)}" for name, nodes in state.queues.items()],
         "计数": [f"{name} = {value}" for name, value in state.counters.items()],
-        "持锁": [f"{name}：{'没有人' if holder is None else recording.names.threads[holder]}"
-               for name, holder in state.locks.items()],
+        "持锁": [
+            f"{name}：{'没有人' if holder is None else recording.names.threads[holder]}"
+            for name, holder in state.locks.items()
+        ],
         "缓冲": [f"{recording.names.threads[thread]}：{store}" for thread, store in state.buffers],
     }
     for title, parts in lines.items():
@@ -64,8 +68,9 @@ def show_options(turn: Turn) -> None:
     names = turn.recording.names
     if turn.question in DECISIONS:
         (question, no, yes), about = DECISIONS[turn.question], turn.options[0]
-        print(captions.spaced(question.format(names.threads[about.thread],
-                                              names.field(about.target))))
+        print(
+            captions.spaced(question.format(names.threads[about.thread], names.field(about.target)))
+        )
         print(f"  [1] {no}\n  [2] {yes}")
         return
     positions = {event.thread: event for event in turn.recording.positions()}
@@ -138,7 +143,7 @@ def advice(command: str, choices: str, solution: str | None, option_count: int) 
         agreed = next((i for i, (a, b) in enumerate(zip(choices, solution)) if a != b), None)
         if agreed is not None:
             return f"探索器找到的那条路已经错过了：先撤销 {len(choices) - agreed} 次。"
-        rest = " ".join(str(int(choice) + 1) for choice in solution[len(choices):])
+        rest = " ".join(str(int(choice) + 1) for choice in solution[len(choices) :])
         return f"从这里起依次选 {rest}，就会出错。" if rest else "已经走到出错的地方了。"
     if command == "u":
         return "还没有做过选择，没有可以撤销的。"

@@ -45,11 +45,15 @@ def row(number: int, step: Step, thread_count: int, is_key: bool = False) -> str
 
 def describe_state(state: Snapshot, threads: list[str]) -> str:
     """只说不空的队列、被拿着的锁和不是 0 的计数器。"""
-    parts = [f"{name} = {captions.listing(nodes)}" for name, nodes in state.queues.items()
-             if nodes or name == "wq"]
+    parts = [
+        f"{name} = {captions.listing(nodes)}"
+        for name, nodes in state.queues.items()
+        if nodes or name == "wq"
+    ]
     parts += [f"{name} = {value}" for name, value in state.counters.items() if value]
-    parts += [f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items()
-              if holder is not None]
+    parts += [
+        f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items() if holder is not None
+    ]
     parts += [f"{threads[thread]}的写缓冲里有 {store}" for thread, store in state.buffers]
     return captions.spaced("，".join(parts))
 
@@ -62,7 +66,7 @@ def without_repeats(steps: list[Step]) -> list[Step]:
         kept.append(step)
         keys.append((step.thread, step.place, step.caption))
         for n in range(1, min(len(keys) // 3, 12) + 1):
-            if keys[-n:] == keys[-2 * n:-n] == keys[-3 * n:-2 * n]:
+            if keys[-n:] == keys[-2 * n : -n] == keys[-3 * n : -2 * n]:
                 del kept[-n:], keys[-n:]
                 break
     return kept
@@ -91,21 +95,30 @@ def describe_wait(event: Event, recording: Recording) -> str:
 
 
 def describe_suspect(event: Event, recording: Recording, steps: list[Step]) -> str:
-    number, step = next((i, step) for i, step in reversed(list(enumerate(steps, 1)))
-                        if any(e is event for e in step.events) or i == 1)
+    number, step = next(
+        (i, step)
+        for i, step in reversed(list(enumerate(steps, 1)))
+        if any(e is event for e in step.events) or i == 1
+    )
     held = [name for name, holder in step.state.locks.items() if holder == event.thread]
     locks = "拿着 " + "、".join(held) if held else "没有拿锁"
-    return (f"  第 {number} 步，{recording.names.threads[event.thread]}{step.caption}"
-            + (f"，{locks}" if recording.failure == "race" else ""))
+    return f"  第 {number} 步，{recording.names.threads[event.thread]}{step.caption}" + (
+        f"，{locks}" if recording.failure == "race" else ""
+    )
 
 
 def describe_abandoned(thread: int, recording: Recording, steps: list[Step]) -> list[str]:
     names = recording.names
     lock = next(lock for lock, holder in recording.machine.holders.items() if holder == thread)
-    number, step = max((i, step) for i, step in enumerate(steps, 1)
-                       if step.op in TAKES_LOCK and step.events[0].target == lock)
-    return [f"锁没有放开：{names.threads[thread]}结束时还拿着 {names.field(lock)}，"
-            "别的线程再也拿不到它。", f"  锁是第 {number} 步拿到的（{step.place}）。"]
+    number, step = max(
+        (i, step)
+        for i, step in enumerate(steps, 1)
+        if step.op in TAKES_LOCK and step.events[0].target == lock
+    )
+    return [
+        f"锁没有放开：{names.threads[thread]}结束时还拿着 {names.field(lock)}，" "别的线程再也拿不到它。",
+        f"  锁是第 {number} 步拿到的（{step.place}）。",
+    ]
 
 
 def ending(recording: Recording, steps: list[Step]) -> list[str]:
@@ -115,14 +128,14 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
     suspects = [describe_suspect(event, recording, steps) for event in recording.suspects]
     match recording.failure:
         case "deadlock":
-            return ["卡死了：每个线程都在等，没有谁还能往下走。",
-                    *(describe_wait(event, recording) for event in recording.positions())]
+            return [
+                "卡死了：每个线程都在等，没有谁还能往下走。",
+                *(describe_wait(event, recording) for event in recording.positions()),
+            ]
         case "race":
-            return [f"数据竞争：对 {names.field(cause.target)} 的两次访问里有写，"
-                    "却没有同步给它们定下先后。", *suspects]
+            return [f"数据竞争：对 {names.field(cause.target)} 的两次访问里有写，" "却没有同步给它们定下先后。", *suspects]
         case "freed":
-            return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。",
-                    *suspects]
+            return [f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。", *suspects]
         case "assert":
             return [f"违背了承诺：“{names.fill(cause.text, cause.target)}”（{where}）。"]
         case "crash":
@@ -135,8 +148,7 @@ def ending(recording: Recording, steps: list[Step]) -> list[str]:
         case "abandoned":
             return describe_abandoned(cause.thread, recording, steps)
         case "endless":
-            return [f"停不下来：走了 {cause.value} 步，"
-                    f"{who}还在 {where.function} 一带兜圈子（{where}）。"]
+            return [f"停不下来：走了 {cause.value} 步，" f"{who}还在 {where.function} 一带兜圈子（{where}）。"]
     raise ValueError(f"不认识的结局：{recording.failure}")
 
 
@@ -144,11 +156,11 @@ def excuse(recording: Recording) -> str:
     """探索器为什么走不下去。"""
     cause = recording.events[-1]
     where = recording.names.place(cause)
-    deed, cure = (("调用了", "去掉这个调用") if recording.failure == "unknown"
-                  else ("用到了", "换一种写法"))
+    deed, cure = ("调用了", "去掉这个调用") if recording.failure == "unknown" else ("用到了", "换一种写法")
     name = cause.text.removesuffix("64")  # 头文件会把 fopen 换成 fopen64。
-    return wrap(captions.spaced(f"? 没有结论：{where} {deed}{name}，探索器模拟不了。"
-                                f"这不说明代码有错；请{cure}再试。"), "  ")
+    return wrap(
+        captions.spaced(f"? 没有结论：{where} {deed}{name}，探索器模拟不了。" f"这不说明代码有错；请{cure}再试。"), "  "
+    )
 
 
 def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
@@ -157,8 +169,11 @@ def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
     lines = ending(recording, steps)
     lines[0] = "✗ " + lines[0]
     threads = recording.names.threads
-    if unborn := [threads[e.thread] for e in recording.positions()
-                  if e.text == "start" and e.thread != recording.events[-1].thread]:
+    if unborn := [
+        threads[e.thread]
+        for e in recording.positions()
+        if e.text == "start" and e.thread != recording.events[-1].thread
+    ]:
         lines.append(f"  {'、'.join(unborn)}还没有开始运行。")
     locks_are_told = recording.failure in ("deadlock", "race", "abandoned")
     state = replace(recording.state, locks={}) if locks_are_told else recording.state
@@ -174,8 +189,10 @@ def conclusion(recording: Recording, steps: list[Step]) -> list[str]:
 def introduction(recording: Recording) -> list[str]:
     scenario = recording.schedule.scenario
     pool = f"（{scenario.workers} 个工作线程）" if scenario.workers else ""
-    return [f"场景 {scenario.name}{pool}：{scenario.summary}。",
-            *([f"开场时，{recording.prologue}"] if recording.prologue else [])]
+    return [
+        f"场景 {scenario.name}{pool}：{scenario.summary}。",
+        *([f"开场时，{recording.prologue}"] if recording.prologue else []),
+    ]
 
 
 def legend(steps: list[Step], key_steps: Collection[int]) -> str:
@@ -197,6 +214,7 @@ def tell(recording: Recording, in_full: bool, key_steps: Collection[int] = ()) -
         lines.append(f"     （前 {start} 步从略，加 FULL=1 可以看到）")
         so_far = describe_state(steps[start - 1].state, threads)
         lines.append(wrap(f"     此时 {so_far}。", " " * 5))
-    lines += [row(i, step, len(threads), i in key_steps)
-              for i, step in enumerate(steps, 1) if i > start]
+    lines += [
+        row(i, step, len(threads), i in key_steps) for i, step in enumerate(steps, 1) if i > start
+    ]
     return "\n".join([*lines, "", *(wrap(line, "    ") for line in conclusion(recording, steps))])

@@ -36,7 +36,7 @@ class Place:
         if not self.line:
             return ""
         with open(self.file, encoding="utf-8", errors="replace") as file:
-            return "".join(file.readlines()[self.line - 1:self.line]).strip()
+            return "".join(file.readlines()[self.line - 1 : self.line]).strip()
 
 
 @dataclass
@@ -55,8 +55,14 @@ class Entry:
 
 
 def output_of(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, errors="replace",
-                          encoding="utf-8", env={**os.environ, "LC_ALL": "C"}).stdout
+    return subprocess.run(
+        command,
+        check=True,
+        stdout=subprocess.PIPE,
+        errors="replace",
+        encoding="utf-8",
+        env={**os.environ, "LC_ALL": "C"},
+    ).stdout
 
 
 def read_entries(program: str) -> dict[int, Entry]:
@@ -69,7 +75,7 @@ def read_entries(program: str) -> dict[int, Entry]:
             parents[-1].attributes[attribute] = value
             continue
         entry = entries[int(offset, 16)] = Entry(tag)
-        parents[int(depth):] = [entry]
+        parents[int(depth) :] = [entry]
         if len(parents) > 1:
             parents[-2].children.append(entry)
     return entries
@@ -81,10 +87,14 @@ class Symbols:
         self.entries = read_entries(program)
         self.places: dict[int, Place] = {}
         self.nests: dict[int, list[Variable]] = {}
-        self.functions = {entry.number("low_pc"): entry.name() for entry in self.entries.values()
-                          if entry.tag == "subprogram" and "low_pc" in entry.attributes}
-        self.variables = [variable for entry in self.entries.values()
-                          for variable in self.variables_of(entry)]
+        self.functions = {
+            entry.number("low_pc"): entry.name()
+            for entry in self.entries.values()
+            if entry.tag == "subprogram" and "low_pc" in entry.attributes
+        }
+        self.variables = [
+            variable for entry in self.entries.values() for variable in self.variables_of(entry)
+        ]
 
     def variables_of(self, entry: Entry) -> Iterator[Variable]:
         location = re.search(r"DW_OP_addr: (\w+)\)", entry.attributes.get("location", ""))
@@ -111,8 +121,12 @@ class Symbols:
 
     def flatten(self, name: str, address: int, root: int, type_: Entry) -> Iterator[Variable]:
         """先是变量自己，再是它的各个字段。"""
-        kinds = {"uv__queue": "queue", "pthread_mutex_t": "mutex",
-                 "pointer_type": "pointer", "base_type": "number"}
+        kinds = {
+            "uv__queue": "queue",
+            "pthread_mutex_t": "mutex",
+            "pointer_type": "pointer",
+            "base_type": "number",
+        }
         kind = kinds.get(type_.name(), kinds.get(type_.tag, "other"))
         size = self.size_of(type_)
         yield Variable(name.removeprefix("uv__pool."), address, size, kind, root)
@@ -136,12 +150,16 @@ class Symbols:
         wanted = sorted(set(return_addresses) - self.places.keys())
         if not wanted:
             return
-        lines = output_of("addr2line", "-f", "-e", self.program,
-                          *(hex(max(address - 1, 0)) for address in wanted)).splitlines()
+        lines = output_of(
+            "addr2line", "-f", "-e", self.program, *(hex(max(address - 1, 0)) for address in wanted)
+        ).splitlines()
         for address, function, where in zip(wanted, lines[::2], lines[1::2]):
             found = re.match(r"(.*\.[ch]):(\d+)", where)
-            self.places[address] = (Place(os.path.relpath(found[1]), int(found[2]), function)
-                                    if found else Place("", 0, function))
+            self.places[address] = (
+                Place(os.path.relpath(found[1]), int(found[2]), function)
+                if found
+                else Place("", 0, function)
+            )
 
 
 @cache

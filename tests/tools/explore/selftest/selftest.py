@@ -15,18 +15,26 @@ from tests.tools.terminal import tally
 
 
 def make(arguments: str, typed: str = "") -> tuple[bool, str]:
-    done = subprocess.run([os.environ["MAKE"], *arguments.split()], input=typed, close_fds=False,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+    done = subprocess.run(
+        [os.environ["MAKE"], *arguments.split()],
+        input=typed,
+        close_fds=False,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
     return done.returncode == 0, done.stdout
 
 
 # 这些场景的故事里应当有的话。
-TOLD = {"sb_relaxed": "是 0（新值还在别人的写缓冲里）",
-        "negative": "从 -1 改成 -2",
-        "abandoned": "线程甲结束时还拿着 mutex",
-        "inserted_twice": "node 还在 wq 里，却又被插入一次",
-        "print_forever": "死循环：主线程在 scenario_print_forever 里",
-        "unknown_call": "调用了 getppid"}
+TOLD = {
+    "sb_relaxed": "是 0（新值还在别人的写缓冲里）",
+    "negative": "从 -1 改成 -2",
+    "abandoned": "线程甲结束时还拿着 mutex",
+    "inserted_twice": "node 还在 wq 里，却又被插入一次",
+    "print_forever": "死循环：主线程在 scenario_print_forever 里",
+    "unknown_call": "调用了 getppid",
+}
 
 
 def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
@@ -49,13 +57,15 @@ def check_own_scenario() -> Iterator[tuple[bool, str]]:
 
 
 def check_refusals() -> Iterator[tuple[bool, str]]:
-    for arguments, words in [("stage-3 explore BUDGET=100", "没有结论"),
-                             ("stage-3 explore PREEMPTIONS=many", "PREEMPTIONS 应当是"),
-                             ("stage-3 explore SCENARIO=nothing", "two_tasks"),
-                             ("stage-3 explore SCENARIO=work/nothing.c", "找不到场景文件"),
-                             ("stage-3 break BUG=nothing", "while-to-if"),
-                             ("stage-3 break BUG=no-cap", "stage-5"),
-                             ("stage-1 step", "还没有线程")]:
+    for arguments, words in [
+        ("stage-3 explore BUDGET=100", "没有结论"),
+        ("stage-3 explore PREEMPTIONS=many", "PREEMPTIONS 应当是"),
+        ("stage-3 explore SCENARIO=nothing", "two_tasks"),
+        ("stage-3 explore SCENARIO=work/nothing.c", "找不到场景文件"),
+        ("stage-3 break BUG=nothing", "while-to-if"),
+        ("stage-3 break BUG=no-cap", "stage-5"),
+        ("stage-1 step", "还没有线程"),
+    ]:
         succeeded, output = make(arguments)
         yield not succeeded and words in output, f"make {arguments} 失败，并提到“{words}”"
 
