@@ -23,6 +23,8 @@ ONE := $(lastword $(EACH))
 build = $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) -f $1 STAGE=$2
 # $(PYTHON) 模块名：所有的 Python 包都以仓库的根目录为根。
 PYTHON = PYTHONUTF8=1 python3 -B -u -m
+# apt 装的 Python 库，只有系统的 Python 找得到。
+SYSTEM_PYTHON = $(subst python3,/usr/bin/python3,$(PYTHON))
 # $(call need,软件包…)：缺了就说明怎么安装，然后停下。
 need = CC='$(CC)' sh stages/packages.sh check $1
 
@@ -48,7 +50,7 @@ setup:
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
 include stages/verbs.mk stages/install.mk \
-  $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc tests/checks))
+  $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc doc/* tests/checks/*))
 
 ## clean: 删除 build/ 里生成的一切
 clean:
