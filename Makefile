@@ -49,7 +49,7 @@ setup:
 # setup 不管写在哪里，都最先完成。
 $(VERBS) $(STAGE_GOALS): | $(filter setup,$(MAKECMDGOALS))
 
-include stages/verbs.mk stages/install.mk \
+include $(addprefix stages/,demo.mk diff.mk export.mk install.mk) tests/clangd.mk \
   $(wildcard $(addsuffix /verbs.mk,tests tests/tools/* stages/* doc doc/* tests/checks/*))
 
 ## clean: 删除 build/ 里生成的一切

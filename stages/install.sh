@@ -54,7 +54,10 @@ if ! install -D -m 644 "$library" "$root/lib/libuvpool.a"; then
   exit 1
 fi
 for header; do
-  install -D -m 644 "$header" "$root/include/uvpool/${header#stages/*/}"
+  case $header in
+    */uv/*) install -D -m 644 -t "$root/include/uvpool/uv" "$header" ;;
+    *) install -D -m 644 -t "$root/include/uvpool" "$header" ;;
+  esac
 done
 pkg_config_file | install -D -m 644 /dev/stdin "$root/lib/pkgconfig/uvpool.pc"
 

@@ -10,8 +10,10 @@ reverse = $(if $1,$(call reverse,$(wordlist 2,$(words $1),$1)) $(firstword $1))
 
 # $(call stages-upto,阶段)：从第一个阶段到它。
 stages-upto = $(wordlist 1,$(call number-of,$1),$(STAGES))
+# 一个阶段自己的层。只为兼容 libuv 而写、正文不讲的文件，另放在 compat 里。
+own-layers = $(wildcard $1 $1/compat)
 # $(call layers-of,阶段,根目录)：根目录下组成这个阶段的各层，新的在前。
-layers-of = $(call reverse,$(wildcard $(addprefix $2/,$(call stages-upto,$1))))
+layers-of = $(call reverse,$(foreach s,$(call stages-upto,$1),$(call own-layers,$2/$s)))
 # $(call names-in,各层)：这些层里出现过的源文件名。
 names-in = $(sort $(foreach d,$1,$(patsubst $d/%,%,$(wildcard $d/*.[ch] $d/uv/*.h))))
 # $(call newest,文件名,各层)：这个文件的最新版本。

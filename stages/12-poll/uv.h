@@ -11,6 +11,7 @@ extern "C" {
 #include <uv/async.h>
 #include <uv/cancel.h>
 #include <uv/clock.h>
+#include <uv/compat.h>
 #include <uv/dns.h>
 #include <uv/errors.h>
 #include <uv/fs.h>
@@ -21,7 +22,6 @@ extern "C" {
 #include <uv/process.h>
 #include <uv/queue_work.h>
 #include <uv/random.h>
-#include <uv/rest.h>
 #include <uv/signal.h>
 #include <uv/thread.h>
 #include <uv/timer.h>

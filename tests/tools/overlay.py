@@ -18,11 +18,15 @@ def ask_make(rules: str, stage: str, *goals: str) -> str:
     )
 
 
+def name_in_layer(path: Path) -> str:
+    return f"uv/{path.name}" if path.parent.name == "uv" else path.name
+
+
 @cache
 def files_of(stage: str) -> dict[str, Path]:
     """文件名（如 uv/loop.h）→ 它在这个阶段的版本。"""
     listed = ask_make("stages/build.mk", stage, "files")
-    return {path.split("/", 2)[2]: Path(path) for path in listed.split()}
+    return {name_in_layer(path): path for path in map(Path, listed.split())}
 
 
 def write_layer(layer: Path, files: dict[str, str]) -> Path:

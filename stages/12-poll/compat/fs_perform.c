@@ -8,8 +8,8 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include <fs_perform.h>
 #include <fs_syscall.h>
-#include <rest_fs.h>
 
 /** 把秒数换成 utimensat 要的写法。time_t 放不下的，换成它会拒绝的值。 */
 static struct timespec to_timespec(double time) {

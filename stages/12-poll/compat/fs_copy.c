@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <rest_fs.h>
+#include <fs_perform.h>
 
 /** 让两个文件共用数据块的 ioctl，即 FICLONE。定义它的内核头文件未必装着。 */
 #define CLONE_BLOCKS _IOW(0x94, 9, int)

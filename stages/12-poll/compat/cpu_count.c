@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <rest_cpu.h>
+#include <cpu_count.h>
 #include <uv.h>
 
 /** 读文件的第一行，去掉换行。读不了就得到空串。 */

@@ -13,8 +13,8 @@
 #include <termios.h>
 
 #include <uv/dns.h>
-#include <uv/rest_fs.h>
-#include <uv/rest_thread.h>
+#include <uv/fs_api.h>
+#include <uv/thread_api.h>
 
 /** uv_loop_configure 的选项，取值与 libuv 一致。 */
 typedef enum {

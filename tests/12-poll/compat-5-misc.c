@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include <both_ways.h>
-#include <rest_cpu.h>
+#include <cpu_count.h>
 #include <spies.h>
 
 TEST(accessors, "循环、句柄和请求的公开字段都能通过函数读写") {

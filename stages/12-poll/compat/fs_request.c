@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <fs_perform.h>
 #include <fs_request.h>
 #include <queue.h>
-#include <rest_fs.h>
 #include <work.h>
 
 /** 这种操作需要的参数是否都给对了。 */

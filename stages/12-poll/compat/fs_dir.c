@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <rest_fs.h>
+#include <fs_perform.h>
 
 /** 这一项是不是该交给使用者。 */
 static int is_listed(const struct dirent* entry) {
