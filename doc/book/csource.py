@@ -22,6 +22,8 @@ TOKEN = re.compile(
     re.M,
 )
 
+DEFINED_NAME = re.compile(rf"\A#define ({NAME})|({NAME})(?= *[(\[{{=;,])")
+
 # 给出一个名字和它前面的代码，返回它的定义所在的地址。
 Linker = Callable[[str, str], str | None]
 
@@ -53,6 +55,12 @@ def _spans(text: str) -> list[range]:
 def definition_at(text: str, line: int) -> str:
     span = next((s for s in _spans(text) if line - 1 in s), range(line - 1, line))
     return "\n".join(text.split("\n")[span.start : span.stop])
+
+
+def definitions(text: str) -> dict[str, str]:
+    """一个文件里的顶层定义：名字 → 代码。函数先声明后定义的，取定义。"""
+    codes = [definition_at(text, span.start + 1) for span in _spans(text)]
+    return {name[1] or name[2]: code for code in codes if (name := DEFINED_NAME.search(code))}
 
 
 def highlight(code: str, link: Linker = lambda name, before: None) -> str:

@@ -10,7 +10,9 @@ from . import faults
 
 # 参考页排在各章之后。这里没有列出的，按文件名排在最后。
 PAGE_ORDER = [
+    "challenges",
     "exercises",
+    "debugging",
     "trace",
     "explorer",
     "api",
@@ -20,6 +22,8 @@ PAGE_ORDER = [
     "benchmarks",
     "faq",
     "glossary",
+    "platforms",
+    "changelog",
     "contributing",
 ]
 # 这几页紧跟在第 7 章后面，里面的名字指的是第 7 阶段的定义。
@@ -160,6 +164,8 @@ def load(chosen: list[str]) -> list[Document]:
     chapters = [folder.name for folder in stage_folders()]
     order = [
         PREFACE.stem,
+        chapters[0],
+        "primer",
         *(c for c in chapters if c <= CORE_STAGE),
         *AFTER_CORE,
         *chapters,

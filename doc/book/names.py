@@ -10,7 +10,6 @@ from .csource import KEYWORDS, NAME
 from .manuscript import DIRECTIVE, Document, read_text
 from .stage import Stage, Symbol
 
-EXTERNAL = Path("doc/external-names.txt")
 FILE = re.compile(r"[\w./-]+\.[ch]", re.A)
 # foo、foo(…)、struct foo、a.b、a->b
 REFERENCE = re.compile(
@@ -155,7 +154,11 @@ class Scope:
         quoted = [s for fence in document.fences for s in snippets.quoted(document, fence, stages)]
         self.files = tuple(symbol.file for symbol in quoted)
         self.fields = {field for symbol in quoted for field in fields_in(self.stage, symbol)}
-        self.external = set(re.sub("#.*", "", read_text(EXTERNAL)).split())
+        self.external = {
+            name
+            for guide in Path("doc").glob("libuv-*.md")
+            for name in OURS.findall(read_text(guide))
+        }
         self.external.update(
             *(
                 found[2].split()
@@ -196,25 +199,17 @@ class Scope:
 
     def span(self, text: str, where: str) -> str:
         """一对反引号变成的 HTML。看着像名字却不认得的，报告出来。"""
-        html, names = escape(text), []
+        html = escape(text)
         if url := self.file_url(text.strip("<>")):
             html = f'<a href="{url}">{html}</a>'
-        elif "." in text and (text in self.external or self._is_in_repository(text)):
-            pass
-        elif FILE.fullmatch(text):
-            names = [text]
-        elif (match := REFERENCE.fullmatch(text)) or EXPRESSION.match(text):
+        elif not FILE.fullmatch(text) and (REFERENCE.fullmatch(text) or EXPRESSION.match(text)):
             html = csource.highlight(text, self.url_of)
-            names = re.findall(NAME, match[1]) if match else []
-            names += OURS.findall(text)
-        for name in names:
-            if not self._knows(name):
-                faults.report(
-                    where,
-                    f"不认识 {name}（在 `{text}` 里）。如果没"
-                    f"拼错，而是 libuv 或系统的名字，请加进 {EXTERNAL}，"
-                    "或者在这一篇里写一行 <!-- external: 名字… -->",
-                )
+            for name in OURS.findall(text):
+                if not self._knows(name):
+                    faults.report(
+                        where,
+                        f"不认识 {name}。如果没拼错，而是 libuv 才有的名字，" "请在这一篇里写一行 <!-- external: 名字… -->",
+                    )
         return f"<code>{html}</code>"
 
     def is_code(self, word: str) -> bool:
@@ -236,7 +231,3 @@ class Scope:
             or name in self.external
             or any(name in stage.symbols for stage in self.nearby)
         )
-
-    @staticmethod
-    def _is_in_repository(text: str) -> bool:
-        return bool(re.fullmatch(r"\w[\w./-]{,99}", text, re.A)) and (Path(text).exists())

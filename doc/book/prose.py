@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from . import blocks, csource, diagrams, doxygen, faults, names, players, snippets, stories
 from .manuscript import Document, Fence, Heading, Line
-from .site import Page, Site
+from .site import Page, Site, link
 from .stage import Stage
 
 CODE = r"(?P<ticks>`+)(?P<code>.+?)(?P=ticks)(?!`)"
@@ -35,7 +35,6 @@ class Chapter:
         self.scope = names.Scope(document, stages)
         self.slots: list[str] = []
         self.where = ""
-        self.has_diagram = False
         self.player = ""  # 刚读到的 player 注释，还在等它的时间线
 
     def to_markdown(self) -> str:
@@ -48,8 +47,6 @@ class Chapter:
                 lines.append(self._block(block.indent, self._fence(block)))
             else:
                 lines.append(self._line(block))
-        if self.document.is_chapter and not self.has_diagram:
-            faults.report(self.document.at(1), "每章至少要有一张 diagrams/ 里的图")
         return "\n".join(lines) + "\n"
 
     def to_page(self, html: str) -> Page:
@@ -160,7 +157,9 @@ class Chapter:
                 f'{quoted[0].line:05}">{stage.files[file].path}</a>'
             )
         html = escape(code)
-        if fence.language == "c":
+        if program := snippets.program_of(fence):
+            html, caption = csource.highlight(code), link(self.site.show(program), str(program))
+        elif fence.language == "c":
             html = csource.highlight(
                 blocks.plain_comments(code), names.code_linker(stage, file, code)
             )
@@ -178,7 +177,6 @@ class Chapter:
         if not path.is_file():
             faults.report(self.where, f"找不到图 {target}")
             return ""
-        self.has_diagram |= path.parts[0] == "diagrams"
         if path.suffix == ".svg" and path.with_suffix(".dot").exists():
             image = diagrams.inline(path, self.scope.url_of)
         else:

@@ -1,9 +1,7 @@
 """在一本只有两章的小书里逐一犯错：每种错都得让构建失败，并且说出是哪里错了。"""
 import os
-import re
 import shutil
 import subprocess
-import sys
 import unittest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,7 +41,7 @@ class SmallBook(unittest.TestCase):
         scratch = TemporaryDirectory(prefix="小书 ")
         cls.addClassCleanup(scratch.cleanup)
         cls.original = Path(scratch.name, "original")
-        for tools in "doc", "tests/checks", "tests/tools":
+        for tools in "doc", "tests/tools":
             shutil.copytree(tools, cls.original / tools, ignore=shutil.ignore_patterns("*.md"))
         for name, text in FILES.items():
             (cls.original / name).parent.mkdir(parents=True, exist_ok=True)
@@ -103,17 +101,6 @@ class SmallBook(unittest.TestCase):
         self.assertIn("把参数 n 加二，n 不变（真的）。", self.page("02-two/count_8c.html"))
         self.assertIn(">计数。</td>", self.page("02-two/sources.html"))
 
-    def test_markdown_must_also_work_on_a_git_host(self) -> None:
-        self.append("README.md", "**对**：\\*\\*\n\n**错：**文\n\n<details>\n`错`\n</details>")
-        done = subprocess.run(
-            [sys.executable, "-B", "-m", "tests.checks.book.markdown"],
-            cwd=self.root,
-            capture_output=True,
-            text=True,
-        )
-        self.assertNotEqual(done.returncode, 0)
-        self.assertEqual(re.findall(r"README.md:(\d+)", done.stderr), ["3", "5"])
-
     def test_a_new_page_saved_on_windows_joins_the_book(self) -> None:
         (self.root / "doc/new.md").write_bytes("\ufeff# 新页\r\n\r\n`count_up`\r\n".encode())
         self.passes("doc")
@@ -140,14 +127,22 @@ class SmallBook(unittest.TestCase):
         self.append(CHAPTER, "\n```c\nint x;")
         self.fails("doc", "代码块没有结束")
 
-    def test_unknown_names(self) -> None:
-        names = ["count_upp", "count_down", "no_field", "no_file.c", "uv_nothing"]
-        self.append(
-            CHAPTER, "\n`count_upp` `count_down(n)` " "`n->no_field` `no_file.c` `n = uv_nothing`"
-        )
-        self.fails("doc", *(f"不认识 {re.escape(name)}" for name in names))
-        self.append("doc/external-names.txt", " ".join(names))
+    def test_only_our_own_prefixes_must_exist(self) -> None:
+        self.append(CHAPTER, "\n`printf` `n->anything` `n = uv_nothing`")
+        self.fails("doc", "不认识 uv_nothing.*\n共有 1 处")
+        self.append(CHAPTER, "\n<!-- external: uv_nothing -->")
         self.passes("doc")
+
+    def test_a_program_is_quoted_whole_or_by_name(self) -> None:
+        program = "#include <stdio.h>\n\nstatic long sum = 0;\n\nint main(void) {\n  return 0;\n}"
+        self.append("doc/tiny.c", program)
+        for names in "", "main sum":
+            self.append(CHAPTER, f"\n<!-- snippet: doc/tiny.c {names} -->\n```c\n```")
+        self.passes("snippets", "doc")
+        self.assertIn(f"```c\n{program}\n```", self.read(CHAPTER))
+        self.assertIn("}\n\nstatic long sum = 0;\n```", self.read(CHAPTER))
+        self.edit("doc/tiny.c", "long sum", "long total")
+        self.fails("doc", "和源码不一致", "没有定义 sum")
 
     def test_dead_links(self) -> None:
         self.append(CHAPTER, "\n[甲](gone.md) [乙](#没有这节)\n\n![丙](gone.svg)")
@@ -178,10 +173,6 @@ class SmallBook(unittest.TestCase):
                 )
             ),
         )
-
-    def test_chapter_without_a_diagram(self) -> None:
-        self.edit(CHAPTER, FIGURE, "")
-        self.fails("doc", f"{CHAPTER}:1: 每章至少要有一张")
 
     def test_stale_diagram(self) -> None:
         self.edit("diagrams/ring.dot", "b", "c")

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # 对着 Debian 的 libuv 源码包检查导读。要先运行过 apt-get update；不改动系统的 apt 设置。
-cd "$(dirname "$0")/../../.." || exit
+cd "$(dirname "$0")/../.." || exit
 . tests/checks/promise.sh
 mkdir -p "$scratch/lists/partial" "$scratch/libuv"
 
