@@ -16,7 +16,7 @@ REFERENCE = re.compile(
     rf"(?:(?:struct|enum|union) |[&*])?" rf"({NAME}(?:(?:\.|->){NAME})*)(\(.*\))?;?"
 )
 EXPRESSION = re.compile(r"(?!make |\./|\$).*(->|[(;*]| [-+<>=!&|]=?[=&|]? )")
-OURS = re.compile(r"\b(?:uv|UV|QUEUE)_\w+(?![\w*])", re.A)
+OURS = re.compile(r"\b(?!UV_THREADPOOL_SIZE\b)(?:uv|UV|QUEUE)_\w+(?![\w*])", re.A)
 DECLARATION = re.compile(
     rf"\b(?!return|else|goto|struct|union|enum|const\b)({NAME})\** (?:const )?"
     rf"(?=({NAME})(?:[,;)\[]| =))"

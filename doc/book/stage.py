@@ -64,12 +64,13 @@ def location(element: Element) -> dict[str, str]:
     }
 
 
-def companions(folder: Path) -> dict[str, Path]:
+def companions(stage: str) -> dict[str, Path]:
     """阶段的子目录里自成一体的程序。它们不参与叠加，但这一章要讲。"""
+    folder, layered = Path("stages", stage), overlay.files_of(stage).values()
     return {
         str(path.relative_to(folder)): path
         for path in folder.glob("*/*.[ch]")
-        if path.parent.name != "uv" and path.stem != "demo"
+        if path not in layered and path.stem != "demo"
     }
 
 
@@ -78,7 +79,7 @@ class Stage:
         self.name = name
         self.number = int(self.name[:2])
         self.folder = scratch / self.name
-        paths = overlay.files_of(name) | companions(Path("stages", name))
+        paths = overlay.files_of(name) | companions(name)
         self.files = {name: File(path, read_text(path)) for name, path in sorted(paths.items())}
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
         # 函数在头文件的页面上也有一条，所以几个地址可以是同一个定义。

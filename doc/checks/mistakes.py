@@ -46,7 +46,7 @@ class SmallBook(unittest.TestCase):
         for name, text in FILES.items():
             (cls.original / name).parent.mkdir(parents=True, exist_ok=True)
             (cls.original / name).write_text(text, "utf-8")
-        for path in Path("Makefile"), Path("stages/packages.sh"), *Path("stages").glob("*.mk"):
+        for path in Path("Makefile"), Path("stages/packages.sh"), *Path().glob("*/*.mk"):
             shutil.copy(path, cls.original / path)
         done = make(cls.original, "diagrams", "snippets", "outputs")
         assert done.returncode == 0, done.stdout
