@@ -23,7 +23,7 @@ def record(documents: list[Document], folder: Path) -> None:
     if not names:
         return
     folder.mkdir(parents=True)
-    command = [sys.executable, "-B", "-m", "diagrams.player.record", str(folder), *names]
+    command = [sys.executable, "-B", "-m", "doc.book.player.record", str(folder), *names]
     if subprocess.run(command).returncode != 0:
         sys.exit("播放器没有录成，原因见上。")
 

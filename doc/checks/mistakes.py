@@ -191,7 +191,6 @@ class SmallBook(unittest.TestCase):
         self.assertEqual(self.read("diagrams/ring.svg"), svg)
 
     def test_player_redraws_its_timeline_and_names_mistakes(self) -> None:
-        shutil.copytree("diagrams/player", self.root / "diagrams/player")
         (self.root / "tests/tools/bugs/01-queue").rename(self.root / "tests/tools/bugs/01-one")
         shutil.copytree(
             "stages/01-queue",

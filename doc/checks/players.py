@@ -6,7 +6,7 @@ from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from diagrams.player.frames import misplaced_changes
+from doc.book.player.frames import misplaced_changes
 from .driver import BOOK, BookTest, browser, every, one, screen, texts, until, visit
 
 # 把一个播放器正在放的执行从头走到尾，返回毛病：控件挪了位置，或者有东西装不下。

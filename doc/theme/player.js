@@ -1,4 +1,4 @@
-// 播放器：一步一步地放一次录下来的执行。数据由 diagrams/player/ 录制，数据文件会调用 mountPlayer。
+// 播放器：一步一步地放一次录下来的执行。数据由 doc/book/player/ 录制，数据文件会调用 mountPlayer。
 "use strict";
 {
   const { element } = PlayerBoard;

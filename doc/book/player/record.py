@@ -46,7 +46,7 @@ def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
             pick = 1 if thread == DELAY else options.index(thread)
         except (StopIteration, ValueError):
             raise SystemExit(
-                f"diagrams/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
+                f"doc/book/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
             ) from None
         choices = recording.schedule.choices.ljust(forks.index(fork), "0") + str(pick)
         recording, start = record(replace(recording.schedule, choices=choices)), fork
@@ -87,7 +87,7 @@ def good_run(good: Good, player: Player, program: str) -> Run:
         frame["note"], rest = note, rest[rest.index(frame) + 1 :]
     for name, limit in player.limits.items():
         if max(frame["counters"][name] for frame in run["frames"]) != limit:
-            raise SystemExit(f"diagrams/player/runs.py: {name} 的上限看来不是 {limit}")
+            raise SystemExit(f"doc/book/player/runs.py: {name} 的上限看来不是 {limit}")
     return run | {"title": good.title}
 
 
@@ -150,7 +150,7 @@ def record_stage(number: str, names: list[str], folder: Path) -> None:
 
 def main(folder: str, *names: str) -> None:
     if unknown := set(names) - PLAYERS.keys():
-        sys.exit(f"diagrams/player/runs.py 里没有播放器 {'、'.join(sorted(unknown))}")
+        sys.exit(f"doc/book/player/runs.py 里没有播放器 {'、'.join(sorted(unknown))}")
     os.environ.update(MAKEFLAGS="", WAKEUP="eventfd", SCENARIO="")  # 读者的设置不该改变书。
     numbers = sorted({name[:2] for name in names}, reverse=True)  # 费时的先做。
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
