@@ -1,10 +1,17 @@
 /* 测试程序的入口。
  *
- *   test              运行全部测试，每条一个进程；卡住的由看门狗结束，接连卡住就停下
- *   test --fail-fast  同上，但遇到第一个失败就停下
  *   test 名字 [n]     就在本进程里运行一条，没有看门狗，方便用 gdb
+ *   test [选项…]      运行全部测试，每条一个进程；卡住的由看门狗结束，接连卡住就停下
+ *
+ *   --fail-fast       遇到第一个失败就停下
+ *   --brief           只显示失败的
+ *   --only 名字       只运行这一条
+ *   --skip 名字       不运行这一条；可以写几次
+ *   --results 文件    把结果写成数据，给别的工具读；格式见 record
  *
  * 看门狗的秒数可以用环境变量 TEST_TIMEOUT 调整。 */
+#include <errno.h>
+#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,31 +27,69 @@ enum { MAX_HANGS = 3, GAVE_UP = 3 };
 /* 子进程做完测试时的退出码。不用 0：被测的代码半路调用 exit(0)，不能算通过。 */
 enum { FINISHED = 42 };
 
+/* 一条测试的结局。expect 不成立是 UNMET；cmocka 的断言不成立是 ABORTED。 */
+enum ending { PASSED, SKIPPED, UNMET, ABORTED, CRASHED, HUNG, EXITED };
+static const char* const ending_names[] = {
+    "passed", "skipped", "unmet", "aborted", "crashed", "hung", "exited"};
+
+struct run {
+  const struct test* test;
+  int n;
+  int status; /* wait 给出的状态 */
+  enum ending ending;
+  FILE* log; /* 它的标准输出和标准错误 */
+};
+
 static struct test* tests;
 static struct test** tests_end = &tests;
-static const char* program;
 
-static const struct test* current;
+static struct {
+  bool fail_fast, brief;
+  const struct test* only;
+  FILE* results;
+} options;
+
+const struct test* current_test;
 static int current_n;
 static struct sigaction segv_action;
-static int hangs_in_a_row;
 
 void register_test(struct test* test) {
   *tests_end = test;
   tests_end = &test->next;
 }
 
+static struct test* test_named(const char* name) {
+  for (struct test* test = tests; test != NULL; test = test->next)
+    if (strcmp(test->name, name) == 0)
+      return test;
+
+  fprintf(stderr, "没有名叫“%s”的测试。可选的有：\n", name);
+  for (struct test* test = tests; test != NULL; test = test->next)
+    fprintf(stderr, "  %-32s %s\n", test->name, test->promise);
+  exit(2);
+}
+
+static FILE* opened(FILE* file, const char* name) {
+  if (file == NULL) {
+    fprintf(stderr, "无法创建%s：%s\n", name, strerror(errno));
+    exit(2);
+  }
+  return file;
+}
+
+/* ---- 运行一条 ---- */
+
 /* cmocka 会接管段错误；还原它，ASan 和 gdb 才能指出出错的那一行。 */
 static void run_current(void** state) {
   (void)state;
   sigaction(SIGSEGV, &segv_action, NULL);
-  current->body(current_n);
+  current_test->body(current_n);
 }
 
 static int run_here(const struct test* test, int n) {
   const struct CMUnitTest group[] = {
       {.name = test->name, .test_func = run_current}};
-  current = test;
+  current_test = test;
   current_n = n;
   sigaction(SIGSEGV, NULL, &segv_action);
   return cmocka_run_group_tests(group, NULL, NULL);
@@ -63,112 +108,175 @@ static unsigned timeout_seconds(void) {
   return (unsigned)seconds;
 }
 
-/* 在子进程里运行，它的标准错误记进 log。返回 wait 给出的状态。 */
-static int run_isolated(const struct test* test, int n, FILE* log) {
-  unsigned timeout = timeout_seconds();
-  int status = -1;
+static enum ending ending_of(int status) {
+  if (WIFEXITED(status))
+    return WEXITSTATUS(status) == FINISHED ? PASSED : EXITED;
+  switch (WTERMSIG(status)) {
+    case SIGTRAP:
+      return UNMET;
+    case SIGABRT:
+      return ABORTED;
+    case SIGALRM:
+      return HUNG;
+    default:
+      return CRASHED;
+  }
+}
 
-  fflush(stdout);
+/* 在子进程里运行。调用者要关闭结果里的 log。 */
+static struct run run_isolated(const struct test* test, int n) {
+  struct run run = {.test = test, .n = n, .log = opened(tmpfile(), "临时文件")};
+  unsigned timeout = timeout_seconds();
+
+  fflush(NULL);
   pid_t child = fork();
   if (child == 0) {
-    dup2(fileno(log), STDOUT_FILENO);
-    dup2(fileno(log), STDERR_FILENO);
+    dup2(fileno(run.log), STDOUT_FILENO);
+    dup2(fileno(run.log), STDERR_FILENO);
     alarm(timeout);
     exit(run_here(test, n) == 0 ? FINISHED : 1);
   }
-  waitpid(child, &status, 0);
-  return status;
+  waitpid(child, &run.status, 0);
+  run.ending = ending_of(run.status);
+  return run;
 }
 
-static void explain_failure(const struct test* test, int n, int status,
-                            FILE* log) {
+/* 依次运行各个 n，返回第一次失败的，或者最后一次。 */
+static struct run run_each(const struct test* test) {
+  struct run run = run_isolated(test, test->first);
+  while (run.ending == PASSED && run.n < test->last) {
+    fclose(run.log);
+    run = run_isolated(test, run.n + 1);
+  }
+  return run;
+}
+
+/* ---- 报告 ---- */
+
+static void explain_failure(const struct run* run) {
+  const struct test* test = run->test;
   char line[1024];
-  int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
   printf("  ✗ %s\n      %s:%d", test->promise, test->file, test->line);
   if (test->first != test->last)
-    printf("，n = %d", n);
-  if (signal_number == SIGALRM)
+    printf("，n = %d", run->n);
+  if (run->ending == HUNG)
     printf("：卡住了，%u 秒还没结束", timeout_seconds());
-  else if (signal_number != 0 && signal_number != SIGABRT)
-    printf("：崩溃了（%s）", strsignal(signal_number));
-  else if (status == 0)
+  else if (run->ending == CRASHED)
+    printf("：崩溃了（%s）", strsignal(WTERMSIG(run->status)));
+  else if (run->ending == EXITED)
     printf("：测试还没做完，进程就退出了");
   putchar('\n');
 
-  rewind(log);
-  while (fgets(line, sizeof(line), log) != NULL) {
+  rewind(run->log);
+  while (fgets(line, sizeof(line), run->log) != NULL) {
     bool is_banner =
         strncmp(line, "[=====", 6) == 0 || strncmp(line, "[ RUN ", 6) == 0;
     if (!is_banner)
       printf("      %.*s\n", (int)strcspn(line, "\n"), line);
   }
-  printf("      单独调试：gdb --args %s %s %d\n", program, test->name, n);
+  printf("      单独调试：gdb --args %s %s %d\n", program_invocation_name,
+         test->name, run->n);
 }
 
-static bool keeps_promise(const struct test* test) {
-  bool kept = true, hung = false;
-  for (int n = test->first; n <= test->last && kept; n++) {
-    FILE* log = tmpfile();
-    if (log == NULL) {
-      perror("无法创建临时文件");
-      exit(2);
-    }
-    int status = run_isolated(test, n, log);
-    kept = WIFEXITED(status) && WEXITSTATUS(status) == FINISHED;
-    hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
-    if (!kept)
-      explain_failure(test, n, status, log);
-    fclose(log);
+static void show(const struct run* run) {
+  static const char* file = "";
+
+  if (!options.brief && strcmp(file, run->test->file) != 0)
+    printf("%s\n", file = run->test->file);
+  if (run->ending != PASSED)
+    explain_failure(run);
+  else if (!options.brief)
+    printf("  ✓ %s\n", run->test->promise);
+}
+
+/* 一条测试一行，用制表符隔开：结局、名字、n、文件、行号、承诺、输出。
+ * 输出里的控制字符和百分号写成 %XX。Python 的工具用 tests/tools/runner.py 来读。 */
+static void record(const struct run* run) {
+  const struct test* test = run->test;
+  FILE* out = options.results;
+  if (out == NULL)
+    return;
+
+  fprintf(out, "%s\t%s\t%d\t%s\t%d\t%s\t", ending_names[run->ending],
+          test->name, run->n, test->file, test->line, test->promise);
+  if (run->ending != PASSED && run->ending != SKIPPED) {
+    rewind(run->log);
+    for (int c; (c = getc(run->log)) != EOF;)
+      fprintf(out, c < ' ' || c == '%' ? "%%%02X" : "%c", c);
   }
-  if (kept)
-    printf("  ✓ %s\n", test->promise);
-  hangs_in_a_row = hung ? hangs_in_a_row + 1 : 0;
-  return kept;
+  putc('\n', out);
 }
 
-static int run_all(bool fail_fast) {
-  int passed = 0, failed = 0, skipped = 0;
-  const char* file = "";
+/* ---- 运行全部 ---- */
 
-  for (struct test* test = tests; test && !(fail_fast && failed);
-       test = test->next) {
-    if (hangs_in_a_row == MAX_HANGS) {
-      skipped++;
+static enum ending run_and_report(const struct test* test) {
+  struct run run = run_each(test);
+  show(&run);
+  record(&run);
+  fclose(run.log);
+  return run.ending;
+}
+
+static int run_all(void) {
+  int passed = 0, failed = 0, abandoned = 0, hangs_in_a_row = 0;
+
+  for (const struct test* test = tests; test != NULL; test = test->next) {
+    if (options.only != NULL && test != options.only)
       continue;
+    if (test->is_skipped) {
+      record(&(struct run){.test = test, .ending = SKIPPED});
+    } else if (hangs_in_a_row == MAX_HANGS) {
+      abandoned++;
+    } else if (failed == 0 || !options.fail_fast) {
+      enum ending ending = run_and_report(test);
+      passed += ending == PASSED;
+      failed += ending != PASSED;
+      hangs_in_a_row = ending == HUNG ? hangs_in_a_row + 1 : 0;
     }
-    if (strcmp(file, test->file) != 0)
-      printf("%s\n", file = test->file);
-    if (keeps_promise(test))
-      passed++;
-    else
-      failed++;
   }
-  if (skipped > 0)
+  if (abandoned > 0)
     printf("\n接连 %d 条测试卡住，多半是同一个原因；剩下的 %d 条没有运行。\n",
-           MAX_HANGS, skipped);
-  printf("\n%d passed, %d failed\n", passed, failed);
-  return skipped > 0 ? GAVE_UP : failed > 0;
+           MAX_HANGS, abandoned);
+  if (!options.brief)
+    printf("\n%d passed, %d failed\n", passed, failed);
+  return abandoned > 0 ? GAVE_UP : failed > 0;
 }
 
-static int run_named(const char* name, const char* n) {
-  for (struct test* test = tests; test != NULL; test = test->next)
-    if (strcmp(test->name, name) == 0)
-      return run_here(test, n ? (int)strtol(n, NULL, 10) : test->first);
+static void read_options(int argc, char** argv) {
+  static const struct option known[] = {
+      {"fail-fast", no_argument, NULL, 'f'},
+      {"brief", no_argument, NULL, 'b'},
+      {"only", required_argument, NULL, 'o'},
+      {"skip", required_argument, NULL, 's'},
+      {"results", required_argument, NULL, 'r'},
+      {0}};
 
-  fprintf(stderr, "没有名叫“%s”的测试。可选的有：\n", name);
-  for (struct test* test = tests; test != NULL; test = test->next)
-    fprintf(stderr, "  %-32s %s\n", test->name, test->promise);
-  return 2;
+  for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+    if (option == 'f')
+      options.fail_fast = true;
+    else if (option == 'b')
+      options.brief = true;
+    else if (option == 'o')
+      options.only = test_named(optarg);
+    else if (option == 's')
+      test_named(optarg)->is_skipped = true;
+    else if (option == 'r')
+      options.results = opened(fopen(optarg, "we"), optarg);
+    else
+      exit(2);
+  }
 }
 
 int main(int argc, char** argv) {
-  program = argv[0];
   unsetenv("UV_THREADPOOL_SIZE");
-  setenv("CMOCKA_TEST_ABORT", "1",
-         1); /* 别的线程里的断言也要报出文件和行号。 */
+  /* 别的线程里的断言也要报出文件和行号。 */
+  setenv("CMOCKA_TEST_ABORT", "1", 1);
 
-  if (argc == 1 || strcmp(argv[1], "--fail-fast") == 0)
-    return run_all(argc > 1);
-  return run_named(argv[1], argv[2]);
+  read_options(argc, argv);
+  if (optind == argc)
+    return run_all();
+  const struct test* test = test_named(argv[optind]);
+  const char* n = argv[optind + 1];
+  return run_here(test, n != NULL ? (int)strtol(n, NULL, 10) : test->first);
 }

@@ -22,8 +22,12 @@ struct test {
   int line;
   void (*body)(int n);
   int first, last; /* n 的范围；每个 n 各用一个进程 */
+  bool is_skipped;
   struct test* next;
 };
+
+/* 本进程正在运行的测试。 */
+extern const struct test* current_test;
 
 void register_test(struct test* test);
 
@@ -31,8 +35,13 @@ void register_test(struct test* test);
 #define TEST_IF(applies, id, from, to, text) \
   static void test_##id(int n); \
   __attribute__((constructor)) static void register_##id(void) { \
-    static struct test test = {#id,       text, __FILE__, __LINE__, \
-                               test_##id, from, to,       NULL}; \
+    static struct test test = {.name = #id, \
+                               .promise = text, \
+                               .file = __FILE__, \
+                               .line = __LINE__, \
+                               .body = test_##id, \
+                               .first = from, \
+                               .last = to}; \
     if (applies) \
       register_test(&test); \
   } \

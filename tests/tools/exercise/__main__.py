@@ -64,6 +64,9 @@ def hand_in(exercise: Exercise) -> Answer:
                 f"{path} 是空的。"
                 + (exercise.about["intro"] if exercise.steps else f"想拿回题目，就删掉它，再运行 {fetch}。")
             )
+    if excused := answer.excused_tests:
+        print(f"注意：这份答案是照着早先的题目写的，不考后来添的测试：{'、'.join(excused)}。")
+        print(f"想连它们一起做，就把 {exercise.work}/ 挪走，再运行 {fetch}。")
     return answer
 
 

@@ -37,6 +37,15 @@ class Answer:
     def layer(self) -> Path:
         return self.exercise.out / "layer"
 
+    @property
+    def excused_tests(self) -> list[str]:
+        """题目后来添了一个函数，随之添了测试。照着以前的题目写的答案里没有它，就不考这几条。"""
+        for row in self.exercise.lines("added"):
+            function, _, tests = row.partition(":")
+            if not any(function in source for source in self.sources.values()):
+                return tests.split()
+        return []
+
     def fingerprint(self) -> str:
         return hashlib.sha256(repr(self.sources).encode()).hexdigest()
 

@@ -18,4 +18,5 @@ endif
 
 # 它们得绕过所有的 spy：测试可能正让 write 失败，或者永远等下去。
 $(OUT)/test: $(EXTRAS)
-$(EXTRAS): EXTRA_FLAGS := -fno-sanitize=all $(foreach name,$(SPIED),-D$(name)=__real_$(name))
+$(EXTRAS): EXTRA_FLAGS := -fno-sanitize=all -Itests/support \
+  $(foreach name,$(SPIED),-D$(name)=__real_$(name))

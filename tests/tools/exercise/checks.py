@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import Iterator
 
+from tests.tools import runner
 from tests.tools.explore.report.commands import FOUND_BUG
 
 from . import programs
@@ -35,38 +36,35 @@ def run_tests(answer: Answer, sanitizer: str = "") -> Failure | None:
     watchdog = os.environ.get("TEST_TIMEOUT") or (SANITIZED_WATCHDOG if sanitizer else WATCHDOG)
     # 有的测试会截走标准错误，所以让 sanitizer 改用标准输出。
     options = {f"{name}_OPTIONS": "log_path=stdout" for name in ("ASAN", "UBSAN", "TSAN")}
-    status, output = run(
-        [*no_aslr, str(program), "--fail-fast"],
-        programs.PATIENCE,
-        TEST_TIMEOUT=str(watchdog),
-        **options,
-    )
-    if status == 0:
+    skips = [f"--skip={name}" for name in answer.excused_tests]
+    stacks = program.with_name("stacks")
+    stacks.write_text("")
+    try:
+        command = [*no_aslr, str(program), "--fail-fast", *skips]
+        results = runner.run(command, watchdog, STACKS=str(stacks), **options)
+    except runner.DidNotRun as error:
+        return Failure("测试程序没能运行到底", digest(str(error)), is_verdict=False)
+    result = next((result for result in results if result.has_failed), None)
+    if result is None:
         return None
-    failed = re.search(r"^  ✗ (.*)\n((?s:.*))^ +单独调试：(gdb --args \S+ (\w+).*)", output, re.M)
-    if failed is None:
-        return Failure("测试程序没能运行到底", digest(output), is_verdict=False)
 
-    promise, log, debug, name = failed.groups()
-    stacks = output[: failed.start()].rpartition("  ✓ ")[2]
+    rows = [row.split() for row in stacks.read_text().splitlines()]
     stopped, spinning = (
-        innermost_places(answer, program, re.findall(f"(?m)^@{tag}(.*)", stacks))
+        innermost_places(answer, program, [row[2:] for row in rows if row[:2] == [result.name, tag]])
         for tag in ("stopped", "running")
     )
-    for stack in re.split(r"#0 ", log) if sanitizer else []:
+    for stack in re.split(r"#0 ", result.log) if sanitizer else []:
         stopped += answer.places_in(stack)[:1]
-    details = digest(log)
-    if "LeakSanitizer" in log:
-        promise = "分配的内存都要释放"
+    details = digest(result.log)
     if spinning:
         details += "\n像是死循环：有线程一直在下面的位置运行，没有睡下。"
     return Failure(
-        promise,
+        "分配的内存都要释放" if "LeakSanitizer" in result.log else result.promise,
         details,
-        name,
+        result.name,
         spinning or stopped,
-        debug,
-        wants_story=not sanitizer and "实际上：" not in log,
+        f"gdb --args {program} {result.name} {result.n}",
+        wants_story=not sanitizer and result.ending != "unmet",
     )
 
 

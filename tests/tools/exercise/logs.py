@@ -10,7 +10,7 @@ from .programs import run
 
 MAX_LINES = 24
 NOISE = re.compile(
-    r"\s*(=*$|\[ +(OK|PASSED|FAILED)|#\d+ (?!.* (work|stages|tests)/)" r"|#\d+ .*tests/support/)"
+    r"\s*(=*$|\[=+\]|\[ +(RUN|OK|PASSED|FAILED)|#\d+ (?!.* (work|stages|tests)/)" r"|#\d+ .*tests/support/)"
 )
 
 
@@ -37,7 +37,7 @@ def digest(log: str) -> str:
     log = re.sub(r"(?m)^( *)(0x[0-9a-f]+|0) != (0x[0-9a-f]+|0)$", unequal, log)
     log = re.sub(r"(tests/[\w/.-]+):(\d+): error: Failure!", quote_assertion, log)
     lines = [
-        re.sub(r" 0x\w+ in| \(test\+0x.*", "", line.removeprefix(" " * 6))[:200]
+        re.sub(r" 0x\w+ in| \(test\+0x.*", "", line)[:200]
         for line in log.split("\n")
         if not NOISE.match(line)
     ]
@@ -48,14 +48,14 @@ def digest(log: str) -> str:
     return "\n".join(lines)
 
 
-def innermost_places(answer: Answer, program: Path, stacks: list[str]) -> list[Place]:
+def innermost_places(answer: Answer, program: Path, stacks: list[list[str]]) -> list[Place]:
     """stacks.c 报出的每个栈里，最里层的那一行答案。"""
     places = []
     for stack in stacks:
         # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
         # 再往外都是返回地址，退一个字节才落在调用的那一行。
         frames = [
-            hex(int(frame, 16) - (depth > 0)) for depth, frame in enumerate(stack.split()[3:])
+            hex(int(frame, 16) - (depth > 0)) for depth, frame in enumerate(stack[3:])
         ]
         places += answer.places_in(run(["addr2line", "-e", str(program), *frames])[1])[:1]
     return places

@@ -133,8 +133,8 @@ class Exercise:
 def load(path: Path) -> Exercise:
     parser = ConfigParser(interpolation=None)
     parser.read(path)
-    if parser.has_section("about"):
-        return Exercise(path.stem, [], dict(parser["about"]))
+    about = dict(parser["about"]) if parser.has_section("about") else {}
+    parser.remove_section("about")
     blanks = []
     for title in parser.sections():
         section = parser[title]
@@ -149,7 +149,7 @@ def load(path: Path) -> Exercise:
                 section.get("stub", "abort()"),
             )
         )
-    return Exercise(path.stem, blanks, {})
+    return Exercise(path.stem, blanks, about)
 
 
 def load_all() -> list[Exercise]:

@@ -1,5 +1,5 @@
 /* 评分时链进测试程序：崩溃或者卡住时，报出线程停在哪里，一个线程一行：
- * “@stopped 地址…”，一直在运行的则是“@running 地址…”。
+ * “测试名 stopped 地址…”，一直在运行的则是“测试名 running 地址…”。写到哪个文件由 STACKS 指定。
  *
  * 严格说来 backtrace 和 snprintf 不能用在信号处理函数里，不过进程反正就要结束了。 */
 #include <dirent.h>
@@ -12,16 +12,20 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_FRAMES = 32, SPARE_FD = 200 };
+#include <runner.h>
 
-/* 最初的标准输出。测试会把 1 和 2 改指别处，所以另留一份。 */
+enum { MAX_FRAMES = 32 };
+
+/* 事先打开：出事的时候，描述符可能已经用完了。 */
 static int report_fd;
 
 static void print_stack(const char* tag) {
+  if (current_test == NULL)
+    return;
   void* frames[MAX_FRAMES];
-  char line[MAX_FRAMES * 24];
+  char line[MAX_FRAMES * 24 + 100];
   int count = backtrace(frames, MAX_FRAMES);
-  int used = snprintf(line, sizeof(line), "\n@%s", tag);
+  int used = snprintf(line, sizeof(line), "%s %s", current_test->name, tag);
 
   for (int i = 0; i < count; i++)
     used += snprintf(line + used, sizeof(line) - used, " %p", frames[i]);
@@ -88,10 +92,13 @@ __attribute__((constructor)) static void install_handlers(void) {
                                      .sa_flags = SA_RESTART};
   const struct sigaction inquiry = {.sa_sigaction = on_inquiry,
                                     .sa_flags = SA_SIGINFO | SA_RESTART};
+  const char* path = getenv("STACKS");
   void* frame;
 
+  if (path == NULL)
+    return;
   backtrace(&frame, 1); /* 第一次调用要加载动态库，趁现在做掉。 */
-  report_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, SPARE_FD);
+  report_fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
   sigaction(SIGSEGV, &crash, NULL);
   sigaction(SIGABRT, &crash, NULL);
   sigaction(SIGALRM, &watchdog, NULL);
