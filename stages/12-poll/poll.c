@@ -108,8 +108,10 @@ int uv_poll_start(uv_poll_t* handle, int events, uv_poll_cb cb) {
     return UV_EINVAL;
 
   uv_poll_stop(handle);
-  if (events == 0)
-    return 0;
+  if (events == 0) {
+    int state = uv__io_check_fd(handle->loop, handle->io_watcher.fd);
+    return state == UV_EEXIST ? UV_EEXIST : 0;
+  }
   int err = uv__io_start(handle->loop, &handle->io_watcher, to_epoll(events));
   if (err != 0)
     return err;

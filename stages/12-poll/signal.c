@@ -4,7 +4,10 @@
  *
  * 和请求的回程是同一个办法：一个加锁的队列，加一个内部的 async 句柄。
  * 通知会合并，次数却记在句柄里，所以处理函数每执行一次，就有一次回调。
+ * 取走的信号先记成欠账；轮到回调时句柄不在等它了，才一笔勾销。
  */
+#include <string.h>
+
 #include <loop.h>
 #include <queue.h>
 #include <signals.h>
@@ -36,13 +39,51 @@ static bool uses_signals(const uv_loop_t* loop) {
 }
 
 /**
- * 唤醒描述符要关了，别让信号处理函数再去写它。信号照样记下。
+ * 把句柄收到的信号取走，记成欠它的回调。
+ * @context 循环线程，持有信号锁。
+ */
+static void take_caught(uv_signal_t* handle) {
+  if (QUEUE_EMPTY(&handle->caught_node))
+    return;
+  QUEUE_REMOVE(&handle->caught_node);
+  QUEUE_INIT(&handle->caught_node);
+
+  handle->due[handle->signum] += handle->caught;
+  if (!handle->is_oneshot) /* 一次性的留着它，表示已经用掉。 */
+    handle->caught = 0;
+  if (QUEUE_EMPTY(&handle->due_node))
+    QUEUE_INSERT_TAIL(&handle->loop->due_signals, &handle->due_node);
+}
+
+/**
+ * 勾销欠句柄的回调。
+ * @context 循环线程，不持锁。
+ */
+static void forget_due(uv_signal_t* handle) {
+  memset(handle->due, 0, sizeof(handle->due));
+  QUEUE_REMOVE(&handle->due_node);
+  QUEUE_INIT(&handle->due_node);
+}
+
+/**
+ * 队首的那个欠着回调的句柄。
+ * @context 循环线程，不持锁。
+ */
+static uv_signal_t* first_due(QUEUE* queue) {
+  return QUEUE_DATA(QUEUE_HEAD(queue), uv_signal_t, due_node);
+}
+
+/**
+ * 唤醒描述符要关了，别让信号处理函数再去写它。新的信号照样记下；旧账是父进程的。
  * @context 循环线程，不持锁。
  */
 void uv__signal_suspend(uv_loop_t* loop) {
   uv_handle_t* signal_async = (uv_handle_t*)&loop->signal_async;
-  if (uv_is_active(signal_async))
-    signal_async->stop(signal_async);
+  if (!uv_is_active(signal_async))
+    return;
+  signal_async->stop(signal_async);
+  while (!QUEUE_EMPTY(&loop->due_signals))
+    forget_due(first_due(&loop->due_signals));
 }
 
 /**
@@ -60,7 +101,7 @@ void uv__signal_resume(uv_loop_t* loop) {
 }
 
 /**
- * 停下句柄。已经收到、还没回调的信号，也不再回调。总是返回 0。
+ * 停下句柄。已经收到的信号不再回调，除非轮到它之前，句柄又启动了。总是返回 0。
  * @context 循环线程，不持锁。
  */
 int uv_signal_stop(uv_signal_t* handle) {
@@ -68,20 +109,22 @@ int uv_signal_stop(uv_signal_t* handle) {
     return 0;
 
   uv__signal_lock();
+  take_caught(handle);
   uv__signal_unlisten(handle);
   handle->signum = 0;
   uv__signal_unlock();
-  handle->due = 0;
+  handle->was_stopped = true;
   uv__handle_set((uv_handle_t*)handle, UV_HANDLE_ACTIVE, false);
   return 0;
 }
 
 /**
- * 信号句柄关闭时，停下就够了。
+ * 关闭的句柄不会再启动，欠它的回调也就不必留着。
  * @context 循环线程，不持锁；由 uv_close 调用。
  */
 static void uv__signal_close(uv_handle_t* handle) {
   uv_signal_stop((uv_signal_t*)handle);
+  forget_due((uv_signal_t*)handle);
 }
 
 /**
@@ -92,11 +135,13 @@ int uv_signal_init(uv_loop_t* loop, uv_signal_t* handle) {
   if (!uses_signals(loop)) {
     uv__signal_global_init();
     QUEUE_INIT(&loop->signal_queue);
+    QUEUE_INIT(&loop->due_signals);
     start_signal_async(loop);
   }
   *handle = (uv_signal_t){.data = handle->data};
   uv__handle_init(loop, (uv_handle_t*)handle, UV_SIGNAL, uv__signal_close);
   QUEUE_INIT(&handle->caught_node);
+  QUEUE_INIT(&handle->due_node);
   return 0;
 }
 
@@ -142,35 +187,29 @@ int uv_signal_start_oneshot(uv_signal_t* handle, uv_signal_cb cb, int signum) {
 }
 
 /**
- * 从 batch 里取出一个句柄，连同它收到的次数。没有了就返回 NULL。
- * @context 循环线程，进入时不持锁。
+ * 回调一次。一次性的句柄随后停下，除非回调自己停下过它：那样的话，它也许已经重新启动了。
+ * @context 循环线程，不持锁。
  */
-static uv_signal_t* take_caught(QUEUE* batch) {
-  uv_signal_t* handle = NULL;
-
-  uv__signal_lock();
-  if (!QUEUE_EMPTY(batch)) {
-    handle = QUEUE_DATA(queue_pop(batch), uv_signal_t, caught_node);
-    handle->due = handle->caught;
-    if (!handle->is_oneshot) /* 一次性的留着它，表示已经用掉。 */
-      handle->caught = 0;
-  }
-  uv__signal_unlock();
-  return handle;
+static void call_back(uv_signal_t* handle) {
+  handle->was_stopped = false;
+  if (handle->signal_cb != NULL)
+    handle->signal_cb(handle, handle->signum);
+  if (handle->is_oneshot && !handle->was_stopped)
+    uv_signal_stop(handle);
 }
 
 /**
- * 欠句柄几次回调就调用几次。回调停下了句柄，due 就成了零。
+ * 句柄此刻在等哪个信号，就还哪个信号的账；停着的句柄 signum 是 0，没有账。
  * @context 循环线程，不持锁。
  */
 static void pay_due(uv_signal_t* handle) {
-  while (handle->due > 0) {
-    if (handle->signal_cb != NULL)
-      handle->signal_cb(handle, handle->signum);
-    if (handle->due > 0 && handle->is_oneshot)
-      uv_signal_stop(handle);
-    else if (handle->due > 0)
-      handle->due--;
+  unsigned due[_NSIG]; /* 抄一份：回调期间新欠的，留到下一轮。 */
+
+  memcpy(due, handle->due, sizeof(due));
+  forget_due(handle);
+  while (due[handle->signum] > 0) {
+    due[handle->signum]--;
+    call_back(handle);
   }
 }
 
@@ -179,15 +218,18 @@ static void pay_due(uv_signal_t* handle) {
  * @context 循环线程，不持锁。
  */
 void uv__run_signals(uv_loop_t* loop) {
+  QUEUE* caught = &loop->signal_queue;
   QUEUE batch;
-  uv_signal_t* handle;
 
   if (!loop->has_signals)
     return;
   loop->has_signals = false;
   uv__signal_lock();
-  QUEUE_MOVE(&loop->signal_queue, &batch);
+  while (!QUEUE_EMPTY(caught))
+    take_caught(QUEUE_DATA(QUEUE_HEAD(caught), uv_signal_t, caught_node));
   uv__signal_unlock();
-  while ((handle = take_caught(&batch)) != NULL)
-    pay_due(handle);
+
+  QUEUE_MOVE(&loop->due_signals, &batch);
+  while (!QUEUE_EMPTY(&batch))
+    pay_due(first_due(&batch));
 }

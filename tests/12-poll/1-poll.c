@@ -309,6 +309,7 @@ TEST(poll_one_per_descriptor,
   watch(&p, UV_WRITABLE, record);
   assert_int_equal(uv_poll_init(&loop, &r.handle, p.fd), UV_EEXIST);
   assert_int_equal(uv_poll_start(&q.handle, UV_WRITABLE, record), UV_EEXIST);
+  assert_int_equal(uv_poll_start(&q.handle, 0, record), UV_EEXIST);
   assert_ok(uv_poll_stop(&q.handle));
   turn();
   assert_ok(uv_poll_stop(&p.handle));

@@ -131,6 +131,75 @@ TEST(signal_restart, "改等别的信号就放开原来的；还等同一个，�
   assert_int_equal(s.calls, 1);
 }
 
+static void restart(uv_signal_t* handle, int signum) {
+  record(handle, signum);
+  assert_ok(uv_signal_stop(handle));
+  assert_ok(uv_signal_start(handle, restart, signum));
+}
+
+TEST(signal_survives_restart,
+     "停下又启动，不管在回调之前还是之中，收到的信号都不丢") {
+  set_up();
+  assert_ok(uv_signal_start(&s.handle, restart, SIGUSR1));
+  assert_ok(raise(SIGUSR1) || raise(SIGUSR1));
+  assert_ok(uv_signal_stop(&s.handle));
+  assert_ok(uv_signal_start(&s.handle, restart, SIGUSR1));
+  assert_ok(raise(SIGUSR1));
+  turn();
+  assert_int_equal(s.calls, 3);
+}
+
+TEST(signal_due_by_number, "轮到回调时在等哪个信号，就只得到哪个；其余的作废") {
+  set_up();
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
+  assert_ok(raise(SIGUSR1));
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR2));
+  assert_ok(raise(SIGUSR2) || raise(SIGUSR2));
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
+  turn();
+  assert_true(s.calls == 1 && s.signum == SIGUSR1);
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR2));
+  assert_ok(raise(SIGUSR2));
+  turn();
+  assert_int_equal(s.calls, 2);
+}
+
+static void rearm(uv_signal_t* handle, int signum) {
+  record(handle, signum);
+  assert_ok(uv_signal_stop(handle));
+  assert_ok(uv_signal_start_oneshot(handle, rearm, signum));
+}
+
+TEST(signal_oneshot_rearmed, "一次性的句柄在回调里停下又启动，就再等一次") {
+  set_up();
+  assert_ok(uv_signal_start_oneshot(&s.handle, rearm, SIGUSR1));
+  for (int calls = 1; calls <= 3; calls++) {
+    assert_ok(raise(SIGUSR1));
+    turn();
+    assert_true(s.calls == calls && !is_default(SIGUSR1));
+  }
+}
+
+TEST(signal_second_oneshot,
+     "前一个一次性的句柄还没回调，后启动的照样等得到信号") {
+  set_up();
+  assert_ok(uv_signal_start_oneshot(&s.handle, record, SIGUSR1));
+  assert_ok(raise(SIGUSR1));
+  assert_ok(uv_signal_start_oneshot(&t.handle, record, SIGUSR1));
+  assert_ok(raise(SIGUSR1));
+  assert_false(uv_run(&loop, UV_RUN_DEFAULT));
+  assert_true(s.calls == 1 && t.calls == 1);
+}
+
+TEST(signal_flood, "一轮里来五千个信号，一个也不丢") {
+  set_up();
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
+  for (int i = 0; i < 5000; i++)
+    assert_ok(raise(SIGUSR1));
+  turn();
+  assert_int_equal(s.calls, 5000);
+}
+
 TEST(signal_refusals, "不存在或不能捕获的信号是 UV_EINVAL，句柄保持停着") {
   const int bad[] = {0, -1, NSIG, SIGKILL, SIGSTOP};
   set_up();
@@ -226,6 +295,8 @@ TEST(signal_after_fork, "子进程接着收信号；父子各自收到的，不�
   assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
   assert_ok(uv_signal_start_oneshot(&t.handle, record, SIGUSR2));
   assert_ok(raise(SIGUSR1) || raise(SIGUSR2));
+  assert_ok(uv_signal_stop(&s.handle)); /* 已经记成欠账的，也只属于父进程。 */
+  assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
   assert_ok(in_child(hear_only_own_signals));
   turn();
   assert_true(s.calls == 1 && t.calls == 1);

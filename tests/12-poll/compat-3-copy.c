@@ -37,6 +37,30 @@ TEST_BOTH(fs_copyfile, "复制文件会带上权限，覆盖原有的内容，�
   assert_int_equal(count_descriptors(), before);
 }
 
+TEST_BOTH(fs_copyfile_unsized,
+          "大小是 0 却有内容的文件，照样完整地复制；读不到头的设备被拒绝") {
+  set_up_files(n);
+  assert_ok(FS(copyfile, "/proc/sys/kernel/ostype", "c", 0));
+  assert_string_equal(text_of("c"), "Linux\n");
+  assert_int_equal(FS(copyfile, "/dev/zero", "b", 0), UV_EINVAL);
+  assert_string_equal(text_of("b"), "much longer");
+  assert_ok(FS(copyfile, "/dev/null", "b", 0));
+  assert_string_equal(text_of("b"), "");
+}
+
+enum { NOBODY = 65534 };
+
+TEST(fs_copyfile_set_id, "普通用户复制空文件，set-id 位还在") {
+  struct stat status;
+  bool is_root = geteuid() == 0;
+  assert_ok(is_root && (setgid(NOBODY) || setuid(NOBODY)));
+  set_up_files(false);
+  assert_ok(fchmod(create("empty", ""), 06755));
+  assert_ok(FS(copyfile, "empty", "c", 0));
+  assert_ok(stat("c", &status));
+  assert_int_equal(status.st_mode, S_IFREG | 06755);
+}
+
 TEST_BOTH(fs_copyfile_spares, "一开始就不该做的复制，不会毁掉原有的文件") {
   set_up_files(n);
   assert_ok(link("a", "same"));
@@ -85,6 +109,16 @@ TEST_BOTH(fs_sendfile,
   close(ends[1]);
   assert_int_equal(FS(sendfile, to, ends[0], 0, 99), 1);
   assert_string_equal(text_of("c"), "elloh");
+}
+
+TEST_BOTH(fs_sendfile_errors, "sendfile 不接受目录和负的位置") {
+  uv_file from = set_up_files(n), to = create("c", "");
+  uv_file folder = open(".", O_RDONLY);
+
+  assert_int_equal(FS(sendfile, to, folder, 0, 0), UV_EISDIR);
+  assert_int_equal(FS(sendfile, folder, from, 0, 3), UV_EISDIR);
+  assert_int_equal(FS(sendfile, to, from, -9, 3), UV_EINVAL);
+  assert_true(FS(sendfile, to, from, -1, 3) < 0); /* 是哪个错误，由内核决定。 */
 }
 
 TEST(fs_sendfile_waits, "sendfile 写满了非阻塞的套接字会等，直到全部送出") {

@@ -61,14 +61,26 @@ ssize_t uv__fs_sendfile(int to, int from, int64_t offset, size_t length) {
   length = MIN(length, (size_t)INT32_MAX); /* 同步的用法只返回得了 int。 */
   ssize_t size =
       uv__checked(copy_file_range(from, &(off_t){offset}, to, NULL, length, 0));
-  return size > 0 || size == UV_EBADF ? size
-                                      : copy_by_hand(to, from, offset, length);
+  bool is_refused =
+      size == UV_EBADF || size == UV_EISDIR || size == UV_EOVERFLOW;
+  return size > 0 || is_refused ? size : copy_by_hand(to, from, offset, length);
 }
 
-/** 把 to 的内容换成 from 的。返回 0 或错误码。 */
+/** 一直复制到读不出为止。不能信 st_size：/proc 里的文件有内容，大小却是 0。 */
+static ssize_t copy_to_end(int to, int from) {
+  for (off_t done = 0;;) {
+    ssize_t size = uv__fs_sendfile(to, from, done, INT32_MAX);
+    if (size <= 0)
+      return size;
+    done += size;
+  }
+}
+
+/** 把 to 的内容换成 from 的。截断会清掉 set-id 位，所以权限要重设。返回 0 或错误码。 */
 static ssize_t refill(int to, int from, const struct stat* source, int flags) {
   const struct timespec times[] = {source->st_atim, source->st_mtim};
-  if (ftruncate(to, 0) != 0 || futimens(to, times) != 0)
+  if (ftruncate(to, 0) != 0 || futimens(to, times) != 0 ||
+      fchmod(to, source->st_mode) != 0)
     return -errno;
 
   bool must_clone = flags & UV_FS_COPYFILE_FICLONE_FORCE;
@@ -77,14 +89,7 @@ static ssize_t refill(int to, int from, const struct stat* source, int flags) {
     if (err == 0 || must_clone)
       return err;
   }
-  for (off_t done = 0; done < source->st_size;) {
-    ssize_t size =
-        uv__fs_sendfile(to, from, done, MIN(source->st_size - done, INT32_MAX));
-    if (size <= 0)
-      return size;
-    done += size;
-  }
-  return 0;
+  return copy_to_end(to, from);
 }
 
 /** 让 to 成为 from 的副本。to 里一旦没有了值得保留的内容，就把 is_spoiled 置为真。 */
@@ -105,6 +110,11 @@ static ssize_t overwrite(int to, int from, const struct stat* source, int flags,
   return err != 0 ? err : refill(to, from, source, flags);
 }
 
+/** from 是不是 /dev/zero 这样读不到头的设备。/dev/null 不是。 */
+static bool is_endless(int from, const struct stat* source) {
+  return S_ISCHR(source->st_mode) && read(from, &(char){0}, 1) != 0;
+}
+
 /** 把已经打开的 from 复制成 new_path。 */
 static ssize_t copy_from(int from, const struct uv__fs_args* args) {
   struct stat source;
@@ -112,6 +122,8 @@ static ssize_t copy_from(int from, const struct uv__fs_args* args) {
     return -errno;
   if (S_ISDIR(source.st_mode))
     return UV_EISDIR;
+  if (is_endless(from, &source))
+    return UV_EINVAL;
 
   int exclusive = args->flags & UV_FS_COPYFILE_EXCL ? O_EXCL : 0;
   int to = open(args->new_path, O_WRONLY | O_CREAT | O_CLOEXEC | exclusive,

@@ -46,6 +46,7 @@ struct uv_loop_s {
   unsigned nfds;       /**< 其中有几项不是 NULL */
   struct uv__queue ready_watchers; /**< 已经就绪、等着回调的观察者 */
   uv__io_t async_io_watcher;       /**< 唤醒描述符的观察者 */
+  struct uv__queue due_signals;    /**< 欠着回调的信号句柄 */
   bool has_signals;                /**< 这一轮有信号要处理 */
   bool blocks_sigprof;             /**< 等待期间屏蔽 SIGPROF */
 

@@ -21,7 +21,9 @@ struct uv_signal_s {
 
   /* 只有循环线程访问。 */
   uv_signal_cb signal_cb; /**< 收到信号之后调用 */
-  unsigned due;           /**< 已经取走、还没回调的次数 */
+  unsigned due[_NSIG]; /**< 每种信号已经取走、还没回调的次数 */
+  struct uv__queue due_node; /**< 欠着回调时入队，平时自成一环 */
+  bool was_stopped;          /**< 最近一次回调开始以来，停下过 */
 
   /* 循环线程在信号锁里改写，信号处理函数在锁里读。 */
   int signum;      /**< 等的是哪个信号；0 表示停着 */
