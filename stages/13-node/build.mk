@@ -11,7 +11,7 @@ LIB := $(OUT)/lib/uvpool
 EXTRA_FLAGS := -fPIC -I$(HERE)
 
 # 这些文件里的 <uv.h> 是系统里 libuv 的。
-LIBUV_COMPILE += -Wno-psabi -I$(HERE) -idirafter stages/12-poll
+LIBUV_COMPILE += -Wno-psabi -I$(HERE) -idirafter stages/12-poll/compat
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
   $(call newest,trace/$(name),$(LAYER) $(HERE)))
 COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.*))
@@ -32,7 +32,7 @@ $(LIBUV_COMPILE) -shared -fPIC $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o 
 mv $@.new $@
 endef
 
-$(LIB)/uvpool-trace.so: $(TRACER) stages/12-poll/rest_cpu.c $(OUT)/libuv-manifest
+$(LIB)/uvpool-trace.so: $(TRACER) stages/12-poll/compat/cpu_count.c $(OUT)/libuv-manifest
 	$(link-preload)
 
 $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \

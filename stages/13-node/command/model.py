@@ -89,7 +89,7 @@ class Pool:
     pid: int
     arguments: list[bytes]  # 完整的命令行
     nthreads: int
-    cores: int  # 进程可以用几个核，算上了配额
+    cores: float  # 进程可以用几个核，算上了配额
     began: int  # 线程池启动的时刻
     end: int  # 最后一次见到进程活着的时刻
     is_alive: bool
@@ -113,8 +113,11 @@ class Pool:
     kind: "array[int]" = column("H")
     worker: "array[int]" = column("H")  # 从 1 数起；没有执行过就是 0
     thread: "array[int]" = column("I")  # 提交它的线程在内核里的编号；主线程的等于 pid
+    parent: "array[int]" = column("i")  # 它是在哪个请求的回调里提交的；不是，或者没有细节，就是 -1
+    caller: "array[int]" = column("I")  # callers 的下标
     state: "array[int]" = column("B")
     texts: list[bytes] = field(default_factory=list)  # 路径、主机名，或者“fd 17 /路径”
+    callers: list[bytes] = field(default_factory=lambda: [b""])  # --js 记下的出处
     doing: dict[int, Doing] = field(default_factory=dict)  # 被采到过的请求
     unfinished: list[int] = field(default_factory=list)  # 在排队或者执行的请求
     uncollected: list[int] = field(default_factory=list)  # 做完了，还没轮到回调的请求
