@@ -2,7 +2,6 @@
 
     start [阶段…]    把练习放进 work/
     grade [阶段…]    评分；不知道该评哪一个，就列出进度
-    forward          生成旧名字的头文件，打印它们的目录
 """
 
 import fcntl
@@ -132,9 +131,6 @@ def choose(kind: str, stages: tuple[str, ...]) -> list[Exercise]:
 
 
 def main(command: str, *stages: str) -> int:
-    if command == "forward":
-        print(answers.forwarding_headers())
-        return 0
     exercises = choose(setting("KIND").lower(), stages)
     if setting("HINT"):
         if len(exercises) > 1:

@@ -8,14 +8,6 @@ from pathlib import Path
 from tests.tools import overlay
 from .statement import HOME, UNWRITTEN, Blank, Exercise
 
-# 早先发出去的题目包含左边这些头文件，它们的内容如今在右边的头文件里。
-FORWARDED = {
-    **dict.fromkeys(
-        ["init.h", "worker.h", "pool_size.h", "wq.h", "slow_io.h", "cleanup.h"], "pool.h"
-    ),
-    **dict.fromkeys(["async_io.h", "backend.h", "handle_state.h", "wakeup.h"], "loop.h"),
-    "cancelled.h": "work.h",
-}
 # 读者自己的线程池取代了书里的这些文件。
 DISPLACED = ["cleanup.c", "init.c", "post.c", "slow_io.c", "worker.c", "wq.c"]
 
@@ -50,7 +42,7 @@ class Answer:
         return hashlib.sha256(repr(self.sources).encode()).hexdigest()
 
     def as_compiled(self, file: str) -> str:
-        source = with_current_includes(self.sources[file])
+        source = with_angle_includes(self.sources[file])
         # 有的测试核对标准错误。原文件不写它，答案里写的就只是调试信息。
         if "stderr" not in self.exercise.original(file):
             source = re.sub(r"\bstderr\b", "stdout", source)
@@ -90,22 +82,9 @@ class Answer:
         return [Place(file, int(line)) for file, line in re.findall(pattern, text, re.A)]
 
 
-def with_current_includes(source: str) -> str:
-    """头文件一律改用尖括号和现在的名字。行号不变。"""
-    return re.sub(
-        r'^([ \t]*#[ \t]*include[ \t]*)["<](.*?)[">]',
-        lambda line: f"{line[1]}<{FORWARDED.get(line[2], line[2])}>",
-        source,
-        flags=re.M,
-    )
-
-
-def forwarding_headers() -> Path:
-    """旧答案不经过评分、直接当作 LAYER 时，靠这个目录里的头文件编译。"""
-    folder = Path("build/grade/forwarded")
-    for old, new in FORWARDED.items():
-        create(folder / old, f"#include <{new}>\n")
-    return folder
+def with_angle_includes(source: str) -> str:
+    """头文件一律改用尖括号，才会按层去找。行号不变。"""
+    return re.sub(r'(?m)^([ \t]*#[ \t]*include[ \t]*)"(.*?)"', r"\1<\2>", source)
 
 
 def create(path: Path, text: str) -> bool:

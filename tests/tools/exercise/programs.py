@@ -57,6 +57,7 @@ def build(answer: Answer, rules: str, target: str, out: Path, *settings: str) ->
             *settings,
         ],
         LC_ALL="C.UTF-8",
+        CPATH=str(HOME / "renamed"),
     )
     output = output.replace(f"{Path.cwd()}/", "").replace(
         str(answer.layer), str(answer.exercise.work)

@@ -15,11 +15,6 @@ grade:
 	@$(PYTHON) tests.tools.exercise grade $(SELECTED)
 
 ## stage-N test LAYER=work/mine: 用这个目录里的文件替换同名的；演示、explore 和 step 也可以加
-ifneq ($(filter work/% ./work/%,$(LAYER)),)
-export CPATH := $(shell $(PYTHON) tests.tools.exercise forward)$(addprefix :,$(CPATH))
+ifdef LAYER
+export CPATH := tests/tools/exercise/renamed$(addprefix :,$(CPATH))
 endif
-
-### [stage-N] check-exercises: 检查练习本身；ONLY=文字 只做标题里有它的那几项
-check-exercises:
-	@$(call need,gcc libc6-dev libcmocka-dev python3)
-	@$(PYTHON) tests.tools.exercise.selfcheck $(SELECTED)

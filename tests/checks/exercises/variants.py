@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..statement import Exercise
+from tests.tools.exercise.statement import Exercise
 
 HERE = Path(__file__).parent
 # 改动里用到的调试函数。

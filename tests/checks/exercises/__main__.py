@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import sys
-import tarfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
@@ -21,9 +20,9 @@ from unittest.mock import patch
 
 from tests.tools.bugs import bugs
 from tests.tools.terminal import tally
-from .. import answer as answers, checks, programs, report, statement
-from ..answer import DISPLACED, Answer
-from ..statement import Exercise
+from tests.tools.exercise import answer as answers, checks, programs, report, statement
+from tests.tools.exercise.answer import DISPLACED, Answer
+from tests.tools.exercise.statement import Exercise
 from .variants import HERE, Variant, variants_of
 
 Sources = dict[str, str]
@@ -97,21 +96,9 @@ def pointers_are_live(exercise: Exercise) -> str:
     return "、".join(word for word in wanted if word not in headings + names)
 
 
-def released(exercise: Exercise, state: str) -> Sources:
-    """用第一版的题目写成的答案。读者手里有这样的文件，所以这个存档永远不改。"""
-    with tarfile.open(HERE / "released.tar.xz") as archive:
-        return {
-            Path(member.name).name: file.read().decode()
-            for member in archive
-            if member.name.startswith(f"{state}/{exercise.name}/")
-            and (file := archive.extractfile(member))
-        }
-
-
-def statements_in(sources: Sources) -> Sources:
-    return {
-        file: re.sub(r"(?s)/\*.*?\*/|#include <.*?>|\s", "", text) for file, text in sources.items()
-    }
+def stored(exercise: Exercise) -> Sources:
+    """用第 1 版的题目写成的答案。读者手里有这样的文件，所以它们永远不改。"""
+    return {path.stem: path.read_text() for path in HERE.glob(f"stored/{exercise.name}/*.v1")}
 
 
 def blanks_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
@@ -120,19 +107,15 @@ def blanks_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
     yield "空文件：说明怎样拿回题目", partial(
         grade, {exercise.files[0]: "\n"}, False, ["是空的", exercise.command("exercise")]
     )
-    if half := released(exercise, "half"):
-        yield "发布过的题目，写了一半", partial(grade, half, False, ["✓ 编译", "还没写"])
-    if finished := released(exercise, "finished"):
-        yield "发布过的题目，写完了", partial(grade, finished, True, [])
-    if exercise.number == 3:
-        yield "发布过的题目，直接当作 LAYER", partial(says, f"make stage-3 LAYER={exercise.work}", True, [])
-    # 参考答案多半还是发布时的那些语句，不必再过一遍 sanitizer 和探索器。
     windows = {file: "\ufeff" + text.replace("\n", "\r\n") for file, text in right.items()}
-    yield "参考答案通过，用 Windows 的格式保存也一样", (
-        partial(passes_tests, exercise, windows)
-        if statements_in(finished) == statements_in(right)
-        else partial(grade, windows, True, ["通过了"])
-    )
+    if old := stored(exercise):
+        excuse = ["不考后来添的测试"] if exercise.lines("added") else []
+        yield "第 1 版的答案通过", partial(grade, right | old, True, excuse)
+        as_layer = f"make stage-{exercise.number} LAYER={exercise.work}"
+        yield "第 1 版的答案也能直接当作 LAYER", partial(says, as_layer, True, [])
+        yield "参考答案通过测试，用 Windows 的格式保存也一样", partial(passes_tests, exercise, windows)
+    else:
+        yield "参考答案通过，用 Windows 的格式保存也一样", partial(grade, windows, True, ["通过了"])
     for bug in bugs.all_bugs():
         changed = bugs.patched_files(bug) if bug.stage == exercise.stage else {}
         if changed and set(changed) <= set(exercise.files):
@@ -160,7 +143,7 @@ def pool_checks(exercise: Exercise, right: Sources) -> Iterator[Check]:
 
 def checks_of(exercise: Exercise) -> Iterator[Check]:
     right = {
-        file: (HERE / "admission.c").read_text()
+        file: (HERE / "pools/admission.c").read_text()
         if exercise.kind == "pool"
         else exercise.original(file)
         for file in exercise.files
