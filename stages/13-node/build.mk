@@ -14,15 +14,16 @@ EXTRA_FLAGS := -fPIC -I$(HERE)
 LIBUV_COMPILE += -Wno-psabi -I$(HERE) -idirafter stages/12-poll/compat
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
   $(call newest,trace/$(name),$(LAYER) $(HERE)))
-COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.*))
+COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.* $(HERE)/js/*.cjs))
 
 .PHONY: command
 command: $(OUT)/bin/uvpool $(COMMAND) $(LIB)/uvpool-trace.so $(LIB)/uvpool-plug.so
+command: $(LIB)/js/addon.so
 
 $(OUT)/bin/uvpool: $(HERE)/command/uvpool
 	install -D $< $@
 
-$(LIB)/command/%: $(HERE)/command/%
+$(COMMAND): $(LIB)/%: $(HERE)/%
 	install -D -m 644 $< $@
 
 # 先写到别处再改名：也许有程序正用着旧的那一份。
@@ -38,6 +39,9 @@ $(LIB)/uvpool-trace.so: $(TRACER) stages/12-poll/compat/cpu_count.c $(OUT)/libuv
 $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \
   $(HERE)/trace/ring.h $(call objects-of,$(HERE)/plug/ticket.c) \
   $(OUT)/libuvpool.a $(OUT)/libuv-manifest
+	$(link-preload)
+
+$(LIB)/js/addon.so: $(HERE)/js/addon.c $(HERE)/trace/caller.h $(OUT)/libuv-manifest
 	$(link-preload)
 
 # 链接真正的 libuv 的程序：演示，和测试里被跟踪的程序。

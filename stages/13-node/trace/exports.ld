@@ -6,5 +6,6 @@ pthread_mutex_lock = trace_mutex_lock;
 pthread_mutex_unlock = trace_mutex_unlock;
 VERSION { {
   global: getenv; pthread_create; pthread_mutex_init; pthread_mutex_lock; pthread_mutex_unlock;
+    uvpool_announce_caller;
   local: *;
 }; }

@@ -1,0 +1,38 @@
+// --js 的入口，先于使用者的代码载入每个 Node 进程和 Worker。是 trace/node_options.c 请来的。
+"use strict";
+
+const threads = require("node:worker_threads");
+
+const OPTION = `--require="${__filename.replace(/["\\]/g, "\\$&")}"`;
+
+function restoreNodeOptions() {
+  const options = process.env.NODE_OPTIONS;
+  if (options === OPTION) delete process.env.NODE_OPTIONS;
+  else if (options?.startsWith(OPTION)) process.env.NODE_OPTIONS = options.slice(OPTION.length + 1);
+}
+
+// Worker 通常继承我们；给了它 env 或 execArgv，它就改从自己的 NODE_OPTIONS 里读选项。
+function followIntoWorkers() {
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, options], subclass) {
+      const env = options?.env ?? process.env;
+      if ((options?.env || options?.execArgv) && typeof env === "object") {
+        const NODE_OPTIONS = "NODE_OPTIONS" in env ? `${OPTION} ${env.NODE_OPTIONS}` : OPTION;
+        options = { ...options, env: { ...env, NODE_OPTIONS } };
+      }
+      return Reflect.construct(Worker, [file, options], subclass);
+    },
+  });
+}
+
+restoreNodeOptions();
+try {
+  const addon = { exports: {} };
+  process.dlopen(addon, `${__dirname}/addon.so`);
+  require("./requests.cjs").watch(addon.exports);
+  followIntoWorkers();
+} catch {
+  // 例如 --no-addons。程序照常运行，只是请求没有出处。
+}
+for (const file of Object.keys(require.cache))
+  if (file.startsWith(`${__dirname}/`)) delete require.cache[file];

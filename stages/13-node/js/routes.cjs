@@ -1,0 +1,60 @@
+// 眼下的代码在替哪个 HTTP 请求做事。网址里可能有秘密，所以只留下路由的样子：GET /users/:id。
+"use strict";
+
+const { AsyncLocalStorage, executionAsyncResource } = require("node:async_hooks");
+const channels = require("node:diagnostics_channel");
+
+const MAX_SEGMENTS = 8;
+const MAX_WORDS = 4;
+const storage = new AsyncLocalStorage();
+const parsers = new WeakMap(); // 连接的解析器 → 它最近一个请求的路由
+const noRoute = () => "";
+
+// 念得出来的一个词，后面可以跟一位数字：users、v1、oauth2。
+function isWord(text) {
+  const isRandom = /^[a-f]{8}|[^aeiouy\d]{6}/i.test(text);
+  return /^[A-Za-z][a-z]{0,14}\d?$/.test(text) && !isRandom;
+}
+
+// 不像名字的一概当作编号或者令牌。
+function masked(segment) {
+  const [, stem, extension] = /^(.*?)(\.[a-z]{2,5}\d?|)$/s.exec(segment);
+  const words = stem.split(/[-_.]|(?=[A-Z][a-z])/).filter(Boolean);
+  return words.length <= MAX_WORDS && words.every(isWord) ? segment : `:id${extension}`;
+}
+
+function maskedPath(url) {
+  const segments = url.split(/[?#]/, 1)[0].split("/");
+  const shown = segments.slice(0, MAX_SEGMENTS + 1).map(masked).join("/");
+  return segments.length > MAX_SEGMENTS + 1 ? `${shown}/…` : shown;
+}
+
+// 返回一个函数，因为 Express 要过一会儿才选定路由。
+// 回复发出之后就不再算数：这个请求顺手建立的定时器和连接，以后是替别人做事的。
+function routeOf(weakResponse, method, url) {
+  let path;
+  return () => {
+    const response = weakResponse.deref();
+    if (!response || response.writableEnded) return "";
+    const { route, baseUrl = "" } = response.req;
+    if (typeof route?.path === "string") return `${method} ${maskedPath(baseUrl)}${route.path}`;
+    path ??= maskedPath(url);
+    return `${method} ${path}`;
+  };
+}
+
+exports.watch = () => {
+  channels.subscribe("http.server.request.start", ({ request, response }) => {
+    const route = routeOf(new WeakRef(response), request.method, request.url);
+    parsers.set(executionAsyncResource(), route);
+    storage.enterWith(route);
+  });
+};
+
+// 请求的正文稍后才到，那是解析器的另一次回调。
+exports.resume = () => {
+  const route = parsers.get(executionAsyncResource());
+  if (route) storage.enterWith(route);
+};
+
+exports.current = () => storage.getStore() ?? noRoute;
