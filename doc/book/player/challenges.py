@@ -1,0 +1,48 @@
+"""读取 challenges.ini，并给出每个挑战在页面上的卡片。"""
+
+from configparser import ConfigParser
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Challenge:
+    name: str  # 读者的链接和过关记录里有它，所以不能改
+    title: str
+    preemptions: int  # 规则：最多抢占几次
+    goal: str
+    hint: str
+    why: str  # 过关之后：为什么会出错
+    mend: str  # 在正确的代码上重走之后：它为什么不出错
+    guard: str = ""  # mend 说的是字幕里含有这些字的最后一步；不写就是重走停下的那一步
+    program: str = ""  # 写错的代码：doc/primer/ 里的文件，正确的在那里的 mended/ 下
+    bug: str = ""  # 或者 tests/tools/bugs/ 里的名字
+    scenario: str = ""  # 不写就用那个错误自己的场景
+    limits: str = ""  # 有上限的计数器：“名字 上限”
+
+
+def load() -> dict[str, Challenge]:
+    parser = ConfigParser(interpolation=None)
+    parser.read(Path(__file__).with_suffix(".ini"), "utf-8")
+    challenges = {}
+    for name in parser.sections():
+        fields = {key: value.replace("\n", "") for key, value in parser[name].items()}
+        preemptions = int(fields.pop("preemptions"))
+        challenges[name] = Challenge(name=name, preemptions=preemptions, **fields)
+    return challenges
+
+
+CHALLENGES = load()
+
+
+def card(name: str) -> str:
+    """数据等读者点了“开始”才加载，见 doc/theme/player-open.js。"""
+    challenge, number = CHALLENGES[name], list(CHALLENGES).index(name) + 1
+    return (
+        f'<figure class="player challenge" id="challenge-{name}" data-name="{name}">'
+        f'<div class="brief"><b><small>挑战 {number}</small> {escape(challenge.title)}</b>'
+        f"<p>{escape(challenge.goal)}</p>"
+        '<button class="open" type="button">开始</button>'
+        "<noscript>这个挑战要启用 JavaScript 才能玩。</noscript></div></figure>"
+    )
