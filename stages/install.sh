@@ -40,8 +40,8 @@ install_command() {
     return
   fi
   install -D -m 755 "$COMMAND_BUILT/bin/uvpool" "$root/bin/uvpool"
-  install -D -m 644 -t "$root/lib/uvpool" "$COMMAND_BUILT"/lib/uvpool/*.so
-  install -D -m 644 -t "$root/lib/uvpool/command" stages/13-node/command/*.*
+  (cd "$COMMAND_BUILT" &&
+    find lib -name __pycache__ -prune -o -type f -exec install -D -m 644 {} "$root/{}" \;)
   echo '这样查看一个程序的线程池：'
   printf '  %s/bin/uvpool trace -- node app.js\n' "$(escaped "$prefix")"
 }

@@ -152,11 +152,6 @@ TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤�
   await_idle(8 - 1 - 2);
 }
 
-/* 照着早先的题目写的 wq.c 没有这个函数，也没有被要求加宽接力，不考它这几条。 */
-#pragma weak uv__wq_is_short_handed
-#define TEST_WIDENING(id, text) \
-  TEST_IF(uv__wq_is_short_handed != NULL, id, 0, 0, text)
-
 /* 64 个线程里只有 8 个到得了。排好 count 个任务，返回一共唤醒了几个线程。 */
 static int woken_for(int count) {
   start_idle(COUNT(holders));
@@ -171,15 +166,15 @@ static int woken_for(int count) {
   return COUNT(holders) - (int)uv__pool.idle_threads;
 }
 
-TEST_WIDENING(relay_widens, "8 个线程陷在任务里时，20 个任务都已经叫到了线程") {
+TEST(relay_widens, "8 个线程陷在任务里时，20 个任务都已经叫到了线程") {
   assert_int_equal(woken_for(20), 20);
 }
 
-TEST_WIDENING(widening_is_gradual, "积压再多，候补也不超过忙着的线程的两倍") {
+TEST(widening_is_gradual, "积压再多，候补也不超过忙着的线程的两倍") {
   assert_true(woken_for(64) <= 8 + 2 * 8);
 }
 
-TEST_WIDENING(long_tasks_widen, "知道任务长，提交者自己就唤醒四个线程") {
+TEST(long_tasks_widen, "知道任务长，提交者自己就唤醒四个线程") {
   start_idle(8);
   admit_only(0);
   uv__pool.tasks_are_long = true;

@@ -151,6 +151,18 @@ TEST_BOTH(fs_one_empty_buf,
   assert_ok(recv(pair[1], NULL, 0, MSG_DONTWAIT));
 }
 
+TEST_BOTH(fs_trailing_empty_buf, "末尾的空段不会多发出一个空的数据报") {
+  const uv_buf_t bufs[] = {{"x", 1}, {"", 0}};
+  char byte;
+  int pair[2];
+  set_up(n);
+
+  assert_ok(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, pair));
+  assert_int_equal(FS(write, pair[0], bufs, 2, -1), 1);
+  assert_int_equal(recv(pair[1], &byte, 1, 0), 1);
+  assert_int_equal(recv(pair[1], &byte, 1, 0), -1);
+}
+
 TEST_BOTH(fs_many_empty_bufs, "空段再多，也挡不住后面的数据") {
   static uv_buf_t bufs[MANY];
   char text[] = "abcd";

@@ -1,6 +1,4 @@
 /* 第 9 阶段的承诺：域名查询和随机数。 */
-#include <dns_error.h>
-#include <idna.h>
 #include <lookups.h>
 #include <spies.h>
 
@@ -91,30 +89,11 @@ TEST(lookups_copy_arguments, "提交之后，调用者可以改写查询的每�
   assert_string_equal(reverse.host, "192.0.2.1");
 }
 
-TEST(dns_error_codes,
-     "系统错误还原成 errno，不认识的查询错误算作 UV_EAI_FAIL") {
-  errno = EMFILE;
-  assert_int_equal(uv__dns_error(EAI_SYSTEM), UV_EMFILE);
-  errno = 0;
-  assert_int_equal(uv__dns_error(EAI_SYSTEM), UV_EAI_FAIL);
-  assert_int_equal(uv__dns_error(EAI_IDN_ENCODE), UV_EAI_FAIL);
-}
-
-TEST(idna, "中文域名会转成 Punycode；空的、太长的、不是 UTF-8 的名字被拒绝") {
-  static const char* const good[][2] = {
-      {"Example.test.", "Example.test."},
-      {"例子。测试", "xn--fsqu00a.xn--0zwm56d"},
-      {"bücher．test", "xn--bcher-kva.test"},
-      {"线程pool池池😀.test", "xn--pool-jz6ia106vgtiw859f.test"},
-  };
+TEST(idna, "空的、太长的、不是 UTF-8 的名字被拒绝") {
   static const char* const bad[] = {
       "", "\xC0\xAE", "\xE4\xB8", "\xC0\xFD\xD7\xD3", "\xED\xA0\x80", "\x80"};
-  char ascii[UV__HOSTNAME_SIZE], name[300] = "";
+  char name[300] = "";
 
-  for (int i = 0; i < COUNT(good); i++) {
-    assert_ok(uv__idna_toascii(good[i][0], ascii));
-    assert_string_equal(ascii, good[i][1]);
-  }
   for (int i = 0; i < COUNT(bad); i++)
     assert_int_equal(look_up(bad[i], NULL), UV_EINVAL);
   for (int length = 1; length < COUNT(name); length++) {
@@ -124,7 +103,7 @@ TEST(idna, "中文域名会转成 Punycode；空的、太长的、不是 UTF-8 �
   }
 }
 
-TEST_BOTH(random, "随机数会填满整个缓冲区，取不到时得到错误码") {
+TEST_BOTH(random, "随机数会填满整个缓冲区") {
   char earlier[sizeof(noise)];
   set_up(n);
   assert_ok(roll());
@@ -135,6 +114,10 @@ TEST_BOTH(random, "随机数会填满整个缓冲区，取不到时得到错误�
 
   assert_ok(uv_random(NULL, NULL, noise, sizeof(noise), 0, NULL));
   assert_ok(uv_random(NULL, NULL, NULL, 0, 0, NULL));
+}
+
+TEST_BOTH(random_fails, "取不到随机数时得到错误码") {
+  set_up(n);
   fail_after(&spy_getrandom, 0, EIO);
   assert_int_equal(roll(), UV_EIO);
 }

@@ -66,7 +66,6 @@ TEST_EACH(refused, STAT, DICE,
   uv_library_shutdown();
   assert_int_equal(begin(n, &loop, true), UV_EINVAL);
   assert_int_equal(uv_cancel(requests[n]), UV_EBUSY);
-  assert_true(fs.heap_paths == NULL && fs.heap_bufs == NULL);
   finish(&loop);
   assert_int_equal(callbacks, 0);
 }
@@ -101,6 +100,12 @@ TEST(bad_arguments, "参数不对时当场返回错误码，没有回调") {
                    UV_E2BIG);
   assert_int_equal(uv_ip4_addr("192.0.2.256", 80, &address), UV_EINVAL);
   assert_int_equal(uv_ip4_addr("192.0.2", 80, &address), UV_EINVAL);
+  finish(&loop);
+  assert_int_equal(callbacks, 0);
+}
+
+TEST(null_paths, "路径是 NULL，当场得到 UV_EINVAL") {
+  set_up(true);
   assert_int_equal(uv_fs_stat(&loop, &fs, NULL, on_fs), UV_EINVAL);
   assert_int_equal(uv_fs_rename(&loop, &fs, "a", NULL, on_fs), UV_EINVAL);
   finish(&loop);

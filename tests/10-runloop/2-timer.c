@@ -72,6 +72,7 @@ TEST(timer_no_catch_up, "重复的定时器迟到了，错过的次数不补") {
   set_up();
   assert_ok(uv_timer_start(&a, ring, 10, 10));
   advance_clock(95);
+  uv_update_time(&loop);
   assert_true(uv_run(&loop, UV_RUN_ONCE));
   assert_true(uv_run(&loop, UV_RUN_ONCE));
   assert_string_equal(story, "a@95 a@105");

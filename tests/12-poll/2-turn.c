@@ -116,12 +116,17 @@ TEST(hook_changes_in_batch, "回调里关闭的钩子不再回调，启动的留
   assert_string_equal(story, "x@0 z@0");
 }
 
-TEST(hook_refusals, "没有回调或者已经关闭的钩子不能启动；停下可以重复") {
+TEST(hook_refusals, "没有回调的钩子不能启动；停下可以重复") {
   set_up_hooks();
   assert_int_equal(uv_idle_start(&idle, NULL), UV_EINVAL);
   assert_int_equal(uv_prepare_start(&prepare, NULL), UV_EINVAL);
   assert_int_equal(uv_check_start(check, NULL), UV_EINVAL);
   assert_ok(uv_idle_stop(&idle) || uv_idle_stop(&idle));
+  assert_story("");
+}
+
+TEST(hook_closed, "已经关闭的钩子不能启动") {
+  set_up_hooks();
   uv_close((uv_handle_t*)check, NULL);
   assert_int_equal(uv_check_start(check, note_check), UV_EINVAL);
   assert_story("");
@@ -173,6 +178,8 @@ TEST(timers_see_fresh_time,
 
 TEST(backend_timeout, "uv_backend_timeout 说出循环现在可以睡多久") {
   set_up_hooks();
+  assert_ok(uv_timer_start(&b, ring, 0, 0));
+  assert_false(uv_run(&loop, UV_RUN_NOWAIT));
   assert_int_equal(uv_backend_timeout(&loop), 0);
   assert_ok(uv_check_start(check, note_check));
   assert_int_equal(uv_backend_timeout(&loop), -1);
@@ -184,4 +191,16 @@ TEST(backend_timeout, "uv_backend_timeout 说出循环现在可以睡多久") {
   assert_ok(uv_idle_stop(&idle));
   uv_close((uv_handle_t*)&b, NULL);
   assert_int_equal(uv_backend_timeout(&loop), 0);
+}
+
+TEST(backend_timeout_is_current,
+     "循环还没运行过，或者刚启动了 poll 句柄，可以睡多久也是准的") {
+  uv_poll_t poll;
+  set_up();
+  assert_ok(uv_timer_start(&a, ring, 50, 0));
+  assert_int_equal(uv_backend_timeout(&loop), 50);
+  assert_true(uv_run(&loop, UV_RUN_NOWAIT));
+  assert_ok(uv_poll_init(&loop, &poll, eventfd(0, 0)));
+  assert_ok(uv_poll_start(&poll, UV_READABLE, poll_once));
+  assert_int_equal(uv_backend_timeout(&loop), 50);
 }

@@ -104,20 +104,25 @@ TEST(signal_inside_callback, "回调里来的信号留到下一轮，循环不�
   }
 }
 
-TEST(signal_oneshot,
-     "一次性的句柄：信号一到就恢复默认，回调之后停下，还能再启动") {
+TEST(signal_oneshot, "一次性的句柄：信号一到就恢复默认，回调之后停下") {
   set_up();
   assert_ok(uv_signal_start_oneshot(&s.handle, record, SIGUSR1));
   assert_ok(raise(SIGUSR1));
   assert_true(is_default(SIGUSR1));
   assert_false(uv_run(&loop, UV_RUN_DEFAULT));
   assert_int_equal(s.calls, 1);
+}
 
+TEST(signal_oneshot_reused,
+     "一次性的句柄可以改成长期的，和别的一次性句柄互不妨碍") {
+  set_up();
+  assert_ok(uv_signal_start_oneshot(&s.handle, record, SIGUSR1));
+  assert_ok(uv_signal_stop(&s.handle));
   assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
   assert_ok(uv_signal_start_oneshot(&t.handle, record, SIGUSR1));
   assert_ok(raise(SIGUSR1) || raise(SIGUSR1));
   turn();
-  assert_true(s.calls == 3 && t.calls == 1 && !is_default(SIGUSR1));
+  assert_true(s.calls == 2 && t.calls == 1 && !is_default(SIGUSR1));
 }
 
 TEST(signal_restart, "改等别的信号就放开原来的；还等同一个，收到的就不会丢") {
@@ -206,6 +211,10 @@ TEST(signal_refusals, "不存在或不能捕获的信号是 UV_EINVAL，句柄�
   for (int i = 0; i < COUNT(bad); i++)
     assert_int_equal(uv_signal_start(&s.handle, record, bad[i]), UV_EINVAL);
   assert_true(s.handle.signum == 0 && !uv_loop_alive(&loop));
+}
+
+TEST(signal_closed, "已经关闭的信号句柄不能启动") {
+  set_up();
   uv_close((uv_handle_t*)&s, NULL);
   assert_int_equal(uv_signal_start(&s.handle, record, SIGUSR1), UV_EINVAL);
 }
@@ -290,16 +299,28 @@ static void hear_only_own_signals(void) {
   assert_true(s.calls == 1 && t.calls == 1);
 }
 
-TEST(signal_after_fork, "子进程接着收信号；父子各自收到的，不会算到对方头上") {
-  set_up();
+/* 父进程收到两个信号，还没回调就 fork。 */
+static void fork_with_caught_signals(void) {
   assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
-  assert_ok(uv_signal_start_oneshot(&t.handle, record, SIGUSR2));
   assert_ok(raise(SIGUSR1) || raise(SIGUSR2));
   assert_ok(uv_signal_stop(&s.handle)); /* 已经记成欠账的，也只属于父进程。 */
   assert_ok(uv_signal_start(&s.handle, record, SIGUSR1));
   assert_ok(in_child(hear_only_own_signals));
   turn();
   assert_true(s.calls == 1 && t.calls == 1);
+}
+
+TEST(signal_after_fork, "子进程接着收信号；父子各自收到的，不会算到对方头上") {
+  set_up();
+  assert_ok(uv_signal_start(&t.handle, record, SIGUSR2));
+  fork_with_caught_signals();
+}
+
+TEST(signal_oneshot_after_fork,
+     "父进程用掉的一次性句柄，在子进程里还能用一次") {
+  set_up();
+  assert_ok(uv_signal_start_oneshot(&t.handle, record, SIGUSR2));
+  fork_with_caught_signals();
 }
 
 static void raise_usr1(void) {

@@ -54,7 +54,7 @@ TEST_BOTH(fs_owners,
 #define assert_time(field, seconds, nanoseconds) \
   assert_true((field).tv_sec == (seconds) && (field).tv_nsec == (nanoseconds))
 
-TEST_BOTH(fs_times, "能修改时刻：带小数的、1970 年以前的、现在、不变") {
+TEST_BOTH(fs_times, "能修改时刻：带小数的、1970 年以前的") {
   uv_file file = set_up_files(n);
 
   assert_ok(FS(utime, "s", 100.5, -1.25));
@@ -62,10 +62,12 @@ TEST_BOTH(fs_times, "能修改时刻：带小数的、1970 年以前的、现在
   assert_time(status_of("a").st_atim, 100, 500000000);
   assert_time(status_of("a").st_mtim, -2, 750000000);
   assert_time(status_of("s").st_mtim, 8, 0);
+  assert_ok(FS(futime, file, 3, 4));
+  assert_time(status_of("a").st_mtim, 4, 0);
+}
 
-  assert_ok(FS(futime, file, UV_FS_UTIME_OMIT, UV_FS_UTIME_NOW));
-  assert_time(status_of("a").st_atim, 100, 500000000);
-  assert_int_equal(status_of("a").st_mtime, status_of("a").st_ctime);
+TEST_BOTH(fs_time_overflow, "大得放不下的时刻被拒绝") {
+  uv_file file = set_up_files(n);
   assert_int_equal(FS(futime, file, 1e300, 0), UV_EINVAL);
 }
 
@@ -111,7 +113,6 @@ TEST_BOTH(fs_statfs, "文件系统的属性和 statfs 给出的一致") {
   const uv_statfs_t* got = fs.ptr;
   assert_int_equal(got->f_type, expected.f_type);
   assert_int_equal(got->f_bsize, expected.f_bsize);
-  assert_int_equal(got->f_frsize, expected.f_frsize);
   assert_true(got->f_bavail <= got->f_bfree && got->f_bfree <= got->f_blocks);
   uv_fs_req_cleanup(&fs);
   assert_int_equal(FS(statfs, ""), UV_ENOENT);

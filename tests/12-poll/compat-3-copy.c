@@ -61,6 +61,20 @@ TEST(fs_copyfile_set_id, "普通用户复制空文件，set-id 位还在") {
   assert_int_equal(status.st_mode, S_IFREG | 06755);
 }
 
+/* 只有 root 造得出别人的文件。普通用户改不了的文件，用自己只读的那个代替。 */
+TEST(fs_copyfile_foreign, "目标改不了，复制就失败，目标原样留着") {
+  bool is_root = geteuid() == 0;
+  set_up_files(false);
+  assert_ok(chmod(".", 0777) || chmod("a", 0644));
+  assert_ok(chmod("b", is_root ? 0666 : 0444));
+
+  assert_ok(is_root && seteuid(NOBODY));
+  assert_int_equal(FS(copyfile, "a", "b", 0), is_root ? UV_EPERM : UV_EACCES);
+  assert_ok(is_root && seteuid(0));
+  assert_non_null(text_of("b"));
+  assert_string_equal(text_of("b"), "much longer");
+}
+
 TEST_BOTH(fs_copyfile_spares, "一开始就不该做的复制，不会毁掉原有的文件") {
   set_up_files(n);
   assert_ok(link("a", "same"));
@@ -99,7 +113,7 @@ TEST_BOTH(fs_sendfile,
   int ends[2];
 
   assert_int_equal(FS(sendfile, to, from, 1, 2), 2);
-  assert_int_equal(FS(sendfile, to, from, 3, SIZE_MAX), 2);
+  assert_int_equal(FS(sendfile, to, from, 3, 99), 2);
   assert_int_equal(FS(sendfile, to, from, 5, 1), 0);
   assert_int_equal(lseek(from, 0, SEEK_CUR), 0);
   assert_int_equal(FS(sendfile, -1, from, 0, 0), UV_EBADF);
@@ -109,6 +123,11 @@ TEST_BOTH(fs_sendfile,
   close(ends[1]);
   assert_int_equal(FS(sendfile, to, ends[0], 0, 99), 1);
   assert_string_equal(text_of("c"), "elloh");
+}
+
+TEST_BOTH(fs_sendfile_to_end, "sendfile 的长度写成 SIZE_MAX，就是一直到末尾") {
+  uv_file from = set_up_files(n);
+  assert_int_equal(FS(sendfile, create("c", ""), from, 3, SIZE_MAX), 2);
 }
 
 TEST_BOTH(fs_sendfile_errors, "sendfile 不接受目录和负的位置") {

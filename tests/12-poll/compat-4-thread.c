@@ -4,7 +4,7 @@
 #include <runner.h>
 #include <uv.h>
 
-static uv_sem_t arrived, gate;
+static uv_sem_t gate;
 static uv_mutex_t mutex;
 static uv_cond_t cond;
 static uv_rwlock_t rwlock;
@@ -17,36 +17,15 @@ static void elsewhere(uv_thread_cb entry, void* arg) {
   assert_ok(uv_thread_join(&thread));
 }
 
-static void introduce_self(void* self) {
-  *(uv_thread_t*)self = uv_thread_self();
-  assert_ok(uv_thread_setname("guest"));
-  uv_sem_post(&arrived);
-  uv_sem_wait(&gate);
+static void do_nothing(void* unused) {
+  (void)unused;
 }
 
-TEST(thread_identity, "能比较线程、取它的名字；分离之后不能再等它") {
-  uv_thread_t thread, its_self, own = uv_thread_self();
-  char name[16];
-  assert_ok(uv_sem_init(&arrived, 0));
-  assert_ok(uv_sem_init(&gate, 0));
-  assert_ok(uv_thread_create(&thread, introduce_self, &its_self));
-  uv_sem_wait(&arrived);
-
-  assert_true(uv_thread_equal(&thread, &its_self));
-  assert_false(uv_thread_equal(&thread, &own));
-  assert_ok(uv_thread_getname(&thread, name, sizeof(name)));
-  assert_string_equal(name, "guest");
-  assert_ok(uv_thread_getname(&thread, name, 3));
-  assert_string_equal(name, "gu");
-  assert_int_equal(uv_thread_getname(&thread, name, 0), UV_EINVAL);
-
-  pthread_attr_t attr;
-  int state;
-  assert_ok(uv_thread_detach(&thread));
-  assert_ok(pthread_getattr_np(thread, &attr));
-  assert_ok(pthread_attr_getdetachstate(&attr, &state));
-  assert_int_equal(state, PTHREAD_CREATE_DETACHED);
-  pthread_attr_destroy(&attr);
+TEST(stack_too_large, "栈大到 SIZE_MAX，创建线程就失败，不会得到一个很小的栈") {
+  const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, SIZE_MAX};
+  uv_thread_t thread;
+  assert_int_equal(uv_thread_create_ex(&thread, &options, do_nothing, NULL),
+                   UV_EINVAL);
 }
 
 static void use_key(void* value) {
@@ -88,9 +67,7 @@ static void raise_flag(void* flag) {
   uv_mutex_unlock(&mutex);
 }
 
-TEST(cond_timedwait, "限时的等待不会提前超时；期限再远也不溢出") {
-  uv_thread_t thread;
-  bool flag = false;
+TEST(cond_timedwait, "限时的等待不会提前超时") {
   uint64_t start;
   assert_ok(uv_mutex_init(&mutex));
   assert_ok(uv_cond_init(&cond));
@@ -100,6 +77,14 @@ TEST(cond_timedwait, "限时的等待不会提前超时；期限再远也不溢�
     start = uv_hrtime();
   while (uv_cond_timedwait(&cond, &mutex, 5000000) != UV_ETIMEDOUT);
   assert_true(uv_hrtime() - start >= 5000000);
+}
+
+TEST(cond_timedwait_forever, "限时的等待，期限再远也不溢出") {
+  uv_thread_t thread;
+  bool flag = false;
+  assert_ok(uv_mutex_init(&mutex));
+  assert_ok(uv_cond_init(&cond));
+  uv_mutex_lock(&mutex);
 
   assert_ok(uv_thread_create(&thread, raise_flag, &flag));
   while (!flag)

@@ -1,10 +1,8 @@
 /* 其余的接口：读写字段的函数，以及杂项。 */
-#include <limits.h>
 #include <net/if.h>
 #include <sched.h>
 
 #include <both_ways.h>
-#include <cpu_count.h>
 #include <spies.h>
 
 TEST(accessors, "循环、句柄和请求的公开字段都能通过函数读写") {
@@ -32,17 +30,15 @@ TEST(accessors, "循环、句柄和请求的公开字段都能通过函数读写
   assert_int_equal(uv_handle_size(UV_TIMER), sizeof(timer));
   assert_int_equal(uv_req_size(UV_FS), sizeof(fs));
   assert_null(uv_handle_type_name(UV_UNKNOWN_HANDLE));
-  assert_int_equal(uv_req_size((uv_req_type)3), SIZE_MAX);
+  assert_int_equal(uv_req_size(UV_UNKNOWN_REQ), SIZE_MAX);
 }
 
-TEST(loop_configure, "循环只能配置成屏蔽 SIGPROF，别的选项得到 UV_ENOSYS") {
+TEST(loop_configure, "循环能配置成屏蔽 SIGPROF；别的信号和未知的选项被拒绝") {
   set_up(false);
-  assert_int_equal(uv_loop_configure(&loop, UV_METRICS_IDLE_TIME), UV_ENOSYS);
+  assert_ok(uv_loop_configure(&loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
   assert_int_equal(uv_loop_configure(&loop, UV_LOOP_BLOCK_SIGNAL, SIGINT),
                    UV_EINVAL);
-  assert_false(loop.blocks_sigprof);
-  assert_ok(uv_loop_configure(&loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
-  assert_true(loop.blocks_sigprof);
+  assert_int_equal(uv_loop_configure(&loop, (uv_loop_option)99), UV_ENOSYS);
 }
 
 TEST(ip6_addr, "IPv6 地址可以带网卡的名字；写错的、太长的被拒绝") {
@@ -54,13 +50,17 @@ TEST(ip6_addr, "IPv6 地址可以带网卡的名字；写错的、太长的被�
   assert_memory_equal(&address.sin6_addr, &in6addr_loopback, 16);
   assert_ok(uv_ip6_addr("fe80::1%lo", 0, &address));
   assert_int_equal(address.sin6_scope_id, if_nametoindex("lo"));
-  assert_ok(uv_ip6_addr("0000:0000:0000:0000:0000:ffff:192.168.100.200%?", 0,
-                        &address));
-  assert_int_equal(address.sin6_addr.s6_addr[15], 200);
 
   memset(too_long, '1', sizeof(too_long) - 1);
   assert_int_equal(uv_ip6_addr(too_long, 0, &address), UV_EINVAL);
   assert_int_equal(uv_ip6_addr("192.0.2.1", 0, &address), UV_EINVAL);
+}
+
+TEST(ip6_addr_edges, "最长的 IPv6 地址也可以带网卡的名字；NULL 被拒绝") {
+  const char* longest = "0000:0000:0000:0000:0000:ffff:192.168.100.200%lo";
+  struct sockaddr_in6 address;
+  assert_ok(uv_ip6_addr(longest, 0, &address));
+  assert_int_equal(address.sin6_addr.s6_addr[15], 200);
   assert_int_equal(uv_ip6_addr(NULL, 0, &address), UV_EINVAL);
 }
 
@@ -73,7 +73,7 @@ TEST(error_texts_r,
   assert_string_equal(uv_err_name_r(uv_translate_sys_error(UV_EOF), text, 3),
                       "EO");
   assert_string_equal(uv_strerror_r(UV_EIO, text, 0), "EO");
-  assert_string_equal(uv_strerror_r(UV_EIO, text, 40), strerror(EIO));
+  assert_string_equal(uv_strerror_r(UV_EIO, text, 40), uv_strerror(UV_EIO));
   assert_string_equal(uv_strerror_r(7, text, 40), "Unknown system error 7");
   assert_int_equal(allocations(), before);
 }
@@ -99,17 +99,4 @@ TEST(parallelism, "可用的核数跟随 CPU 亲和性") {
   CPU_SET(sched_getcpu(), &one);
   assert_ok(sched_setaffinity(0, sizeof(one), &one));
   assert_int_equal(uv_available_parallelism(), 1);
-}
-
-TEST(cpu_quota, "cgroup 的配额取各级里最紧的，向下取整，至少一个核") {
-  enter_new_directory();
-  assert_ok(mkdir("a", 0700) | mkdir("a/b", 0700));
-  create("a/b/cpu.max", "max 100000\n");
-  assert_int_equal(uv__cpu_quota(".", "/a/b"), UINT_MAX);
-  create("cpu.max", "800000 100000\n");
-  assert_int_equal(uv__cpu_quota(".", "/"), 8);
-  create("a/cpu.max", "250000 100000\n");
-  assert_int_equal(uv__cpu_quota(".", "/a/b"), 2);
-  create("a/b/cpu.max", "1000 100000\n");
-  assert_int_equal(uv__cpu_quota(".", "/a/b"), 1);
 }

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <errno.h>
 #include <netdb.h>
 #include <pthread.h>
@@ -32,16 +33,29 @@ static bool should_fail(struct spy* spy) {
   return true;
 }
 
+#ifndef ON_LIBUV
 /* 链接器的 --wrap 把对 name 的调用转给 __wrap_name，真正的函数改叫 __real_name。 */
 #define WRAP(type, name, parameters) \
   struct spy spy_##name; \
   type __real_##name parameters; \
   type __wrap_##name parameters; \
   type __wrap_##name parameters
+#define REAL(name) __real_##name
+#else
+/* --wrap 管不到动态库。程序自己定义同名的函数，libuv 调用的就是它。 */
+#define WRAP(type, name, parameters) \
+  struct spy spy_##name; \
+  static type(*_Atomic real_##name) parameters; \
+  type name parameters; \
+  type name parameters
+#define REAL(name) \
+  __extension__(real_##name ? real_##name \
+                            : (real_##name = dlsym(RTLD_NEXT, #name)))
+#endif
 
 #define SPY(type, name, failure, parameters, arguments) \
   WRAP(type, name, parameters) { \
-    return should_fail(&spy_##name) ? (failure) : __real_##name arguments; \
+    return should_fail(&spy_##name) ? (failure) : REAL(name) arguments; \
   }
 
 typedef void (*fork_handler)(void);
@@ -60,7 +74,7 @@ SPY(int, pthread_cond_signal, errno, (pthread_cond_t * cond), (cond))
 SPY(int, pthread_mutex_lock, errno, (pthread_mutex_t * mutex), (mutex))
 SPY(int, sem_post, -1, (sem_t * sem), (sem))
 SPY(int, eventfd, -1, (unsigned value, int flags), (value, flags))
-SPY(int, pipe2, -1, (int* fds, int flags), (fds, flags))
+SPY(int, pipe2, -1, (int fds[2], int flags), (fds, flags))
 SPY(int, epoll_create1, -1, (int flags), (flags))
 SPY(int, epoll_ctl, -1, (int epoll, int op, int fd, struct epoll_event* event),
     (epoll, op, fd, event))
@@ -87,7 +101,7 @@ WRAP(int, clock_gettime, (clockid_t clock, struct timespec* now)) {
   if (should_fail(&spy_clock_gettime))
     return -1;
   if (!clock_is_fake)
-    return __real_clock_gettime(clock, now);
+    return REAL(clock_gettime)(clock, now);
   now->tv_sec = (time_t)(fake_now / 1000000000);
   now->tv_nsec = (long)(fake_now++ % 1000000000);
   return 0;
@@ -98,8 +112,8 @@ WRAP(int, epoll_wait,
   if (should_fail(&spy_epoll_wait))
     return -1;
   if (!clock_is_fake || timeout < 0)
-    return __real_epoll_wait(epoll, events, count, timeout);
-  int ready = __real_epoll_wait(epoll, events, count, 0);
+    return REAL(epoll_wait)(epoll, events, count, timeout);
+  int ready = REAL(epoll_wait)(epoll, events, count, 0);
   if (ready == 0)
     advance_clock((uint64_t)timeout);
   return ready;

@@ -1,11 +1,10 @@
 #include <job.h>
-#include <queue.h>
 #include <runner.h>
 #include <submit.h>
 
 static void run_job(struct uv__task* task) {
   static atomic_int next_order;
-  struct job* job = container_of(task, struct job, task);
+  struct job* job = (struct job*)task;
 
   job->order = next_order++;
   job->thread = pthread_self();

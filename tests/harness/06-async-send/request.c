@@ -1,9 +1,7 @@
 #include <job.h>
-#include <queue.h>
 #include <request.h>
 #include <runner.h>
 #include <submit.h>
-#include <work.h>
 
 void record_work(uv_work_t* req) {
   static atomic_int next_order;
@@ -25,20 +23,6 @@ void record_callback(uv_work_t* req, int status) {
 
 int queue(uv_loop_t* loop, struct request* request) {
   return uv_queue_work(loop, &request->req, record_work, record_callback);
-}
-
-static void slow_work(struct uv__work* w) {
-  record_work(container_of(w, uv_work_t, work_req));
-}
-
-static void slow_done(struct uv__work* w, int status) {
-  record_callback(container_of(w, uv_work_t, work_req), status);
-}
-
-int queue_slow(uv_loop_t* loop, struct request* request) {
-  request->req.type = UV_WORK;
-  return uv__work_submit(loop, &request->req.work_req, UV__WORK_SLOW_IO,
-                         slow_work, slow_done);
 }
 
 void await_earlier_requests(void) {

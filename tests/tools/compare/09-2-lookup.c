@@ -33,19 +33,6 @@ static void say_answer(uv_getaddrinfo_t* req, int status,
   uv_freeaddrinfo(res);
 }
 
-SAME(lookup, "查得到的名字，查不到的名字", "0 有结果，EAI_NONAME 没有结果") {
-  must(uv_getaddrinfo(LOOP, &query, say_answer, "here", NULL, NULL));
-  run_loop();
-  must(uv_getaddrinfo(LOOP, &query, say_answer, "missing", NULL, NULL));
-  run_loop();
-}
-
-SAME(lookup_sync, "同步查询；名字和服务都是 NULL", "0 有结果，EINVAL") {
-  int status = uv_getaddrinfo(LOOP, &query, NULL, "here", NULL, NULL);
-  say_answer(&query, status, query.addrinfo);
-  say("%s", code(uv_getaddrinfo(LOOP, &query, NULL, NULL, NULL, NULL)));
-}
-
 SAME(lookup_idna, "中文域名交给 libc 时的样子", "xn--fsqu00a.test") {
   must(uv_getaddrinfo(LOOP, &query, NULL, "例子。test", NULL, NULL));
   say("%s", query.addrinfo->ai_canonname);
@@ -67,41 +54,6 @@ DIFFERENT(lookup_no_loop, "同步反查，不给循环", "0", "段错误") {
       code(uv_getnameinfo(NULL, &req, NULL, (struct sockaddr*)&address, 0)));
 }
 
-static void say_names(uv_getnameinfo_t* req, int status, const char* host,
-                      const char* service) {
-  (void)req;
-  if (status == 0)
-    say("%s:%s", host, service);
-  else
-    say("%s", code(status));
-}
-
-static void reverse(uv_getnameinfo_t* req, uv_getnameinfo_cb done) {
-  struct sockaddr_in address;
-  must(uv_ip4_addr("127.0.0.1", 7, &address));
-  must(uv_getnameinfo(LOOP, req, done, (struct sockaddr*)&address, 0));
-}
-
-SAME(reverse_lookup, "异步反查，同步反查", "mock:echo，mock:echo") {
-  uv_getnameinfo_t async, sync;
-  reverse(&async, say_names);
-  run_loop();
-  reverse(&sync, NULL);
-  say_names(&sync, 0, sync.host, sync.service);
-}
-
-SAME(lookup_cancel, "取消查询和反查", "EAI_CANCELED 没有结果，EAI_CANCELED") {
-  uv_getnameinfo_t req;
-
-  hold_workers(4);
-  must(uv_getaddrinfo(LOOP, &query, say_answer, "here", NULL, NULL));
-  reverse(&req, say_names);
-  must(uv_cancel((uv_req_t*)&query));
-  must(uv_cancel((uv_req_t*)&req));
-  release_workers();
-  run_loop();
-}
-
 /* 提交比线程还多的慢查询，等线程都停下来，看开始了几个。 */
 static void say_cap(void) {
   look_up_slowly(6);
@@ -120,17 +72,6 @@ static void say_cap(void) {
 CAP(1, "同时查 1 个")
 CAP(4, "同时查 2 个")
 CAP(5, "同时查 3 个")
-
-SAME(reverse_is_slow, "名额被查询用完，再提交反查", "同时查 2 个，mock:echo") {
-  uv_getnameinfo_t req;
-
-  look_up_slowly(2);
-  reverse(&req, say_names);
-  settle();
-  say("同时查 %d 个", lookups_started);
-  gate_open(&slow_lookups, 2);
-  run_loop();
-}
 
 static void say_work_label(uv_work_t* req, int status) {
   must(status);

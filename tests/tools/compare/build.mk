@@ -29,3 +29,27 @@ $(PROGRAMS:%=$(BOTH)/uvpool/%): $(OUT)/libuvpool.a
 $(PROGRAMS:%=$(BOTH)/libuv/%): $(OUT)/libuv-manifest
 	mkdir -p $(@D)
 	$(LIBUV_COMPILE) -I$(HERE) $(filter %.c,$^) $(LIBUV_LINK) -o $@
+
+# 第 9 阶段起的测试，链接真正的 libuv。碰内部的那些，在那里编译不了。
+INTERNAL := %-internal.c %-heap.c tests/11-fast/% tests/13-node/%
+RECENT := $(shell pkg-config --atleast-version=1.52 libuv || echo %-recent.c)
+TESTS := $(filter-out $(INTERNAL) $(RECENT),\
+  $(foreach s,$(wordlist 9,99,$(call stages-upto,$(STAGE))),$(sort $(wildcard tests/$s/*.c))))
+HARNESS_LAYERS := $(call layers-of,$(STAGE),tests/harness) tests/support
+HARNESS := $(HERE)/harness/on_libuv.c $(filter %/runloop.c %/client.c,$(FILES)) \
+  $(filter %/runner.c %/process.c %/spies.c %/job.c %/request.c,$(call resolve,$(HARNESS_LAYERS)))
+TEST_OBJECTS := $(patsubst %.c,$(BOTH)/obj/%.o,$(TESTS) $(HARNESS))
+
+.PHONY: tests-on-libuv
+tests-on-libuv: $(if $(TESTS),$(BOTH)/libuv/test)
+
+$(BOTH)/libuv/test: $(TEST_OBJECTS)
+	mkdir -p $(@D)
+	$(LIBUV_COMPILE) -rdynamic $^ $(LIBUV_LINK) -lcmocka -o $@
+
+$(TEST_OBJECTS): $(BOTH)/obj/%.o: %.c $(OUT)/libuv-manifest \
+  $(filter %.h,$(call resolve,$(HARNESS_LAYERS)))
+	mkdir -p $(@D)
+	$(LIBUV_COMPILE) -O0 -DON_LIBUV -DSTAGE_NUMBER=$(call number-of,$(STAGE)) \
+	  $(addprefix -I,$(HERE)/harness $(HARNESS_LAYERS)) $(addprefix -idirafter ,$(LAYERS)) \
+	  -c $< -o $@

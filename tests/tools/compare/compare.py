@@ -19,6 +19,9 @@ from pathlib import Path
 from tests.tools import process
 from tests.tools.terminal import pad
 
+from . import promises
+from .version import is_older
+
 PATIENCE = 30  # 等多少秒算卡住
 SHORT_PATIENCE = 3
 TITLE_WIDTH = 40
@@ -38,9 +41,14 @@ class Case:
     is_demo: bool = False
 
 
+def containing(text: str) -> str:
+    return f".*{re.escape(text)}.*"
+
+
 def demo(command: list[str], must_print: str, libuv_prints: str = "") -> Case:
     """演示的输出很长，这里只写出要紧的部分；其余的靠两边逐字比较。"""
-    ours, theirs = (text and f".*{re.escape(text)}.*" for text in (must_print, libuv_prints))
+    ours = containing(must_print)
+    theirs = containing(libuv_prints) if libuv_prints else ""
     return Case("各阶段的演示", command[0], command[0], command, ours, theirs, is_demo=True)
 
 
@@ -57,15 +65,11 @@ def list_demos(built: Path) -> list[Case]:
     return [case for case in demos if (built / "uvpool" / case.name).exists()]
 
 
-def numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", version)]
-
-
 def list_cases(built: Path, version: str) -> list[Case]:
     cases = []
     for line in subprocess.check_output([built / "uvpool/cases"], encoding="utf-8").splitlines():
         topic, name, title, ours, theirs, until = line.split("\t")
-        if until and numbers(version) >= numbers(until):
+        if until and not is_older(version, until):
             theirs = ""
         cases.append(Case(topic, name, title, ["cases", name], re.escape(ours), theirs))
     return cases
@@ -150,6 +154,20 @@ def report(built: Path, case: Case, ours: Outcome, theirs: Outcome) -> str:
     return verdict
 
 
+def report_promise(program: Path, promise: promises.Promise) -> str:
+    """libuv 没有通过的话，打印这条测试。返回结论。"""
+    result = promise.result
+    if not result.has_failed:
+        return "相同"
+    title = "  " + result.name
+    if promise.difference:
+        print_row(title, "不同", ["本库：  " + result.promise, "libuv： " + promise.difference])
+        return "不同"
+    command = f"单独运行：{program} {result.name} {result.n}"
+    print_row(title, "失败", [result.promise, "这个差别没有事先声明", command])
+    return "失败"
+
+
 def select(cases: list[Case], names: list[str]) -> list[Case]:
     if unknown := set(names) - {case.name for case in cases}:
         choices = "".join(f"\n  {case.name:30}{case.title}" for case in cases)
@@ -170,8 +188,13 @@ def main(built: Path, version: str, names: list[str]) -> int:
     with ThreadPoolExecutor(4) as runners:
         for case, outcomes in zip(cases, runners.map(lambda case: run_both(built, case), cases)):
             if case.topic != topic:
-                print("\n" + (topic := case.topic))
+                topic = case.topic
+                print("\n" + topic)
             tally[report(built, case, *outcomes)] += 1
+    tests = built / "libuv/test"
+    if tests.exists() and not names:
+        print("\n第 9 阶段起的测试，改在 libuv 上运行（它通过了的不列出）")
+        tally.update(report_promise(tests, promise) for promise in promises.run(tests, version))
     print(f"\n{tally['相同']} 条相同，{tally['不同']} 条有意不同，{tally['失败']} 条失败")
     return 1 if tally["失败"] else 0
 
