@@ -8,7 +8,8 @@
 
 #include <trace/caller.h>
 
-/** @cond Node-API 的二进制接口是稳定的；自己声明用到的函数，就不需要 Node 的头文件。 */
+/* Node-API 的二进制接口是稳定的；自己声明用到的函数，就不需要 Node 的头文件。 */
+/** @cond */
 int napi_get_cb_info(void* env, void* call, size_t* argc, void** argv,
                      void** self, void** data);
 int napi_get_value_string_utf8(void* env, void* value, char* text, size_t size,

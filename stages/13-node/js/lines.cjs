@@ -23,15 +23,8 @@ const capture = vm.runInNewContext(`
 
 const isOurs = (file) => file.startsWith(__dirname) || file === "node:internal/async_hooks";
 const isNodes = (file) => /^(node|data):/.test(file);
+const isLibrary = (file) => file.includes("/node_modules/");
 const pathOf = (file) => (file.startsWith("file:") ? fileURLToPath(file) : file);
-
-// 由内向外的各层调用，包括正在 await 的。
-exports.stack = function stack() {
-  const frames = capture(stack).map((call) => ({ call, file: call.getFileName() }));
-  return frames.filter(({ file }) => file && !isOurs(file));
-};
-
-exports.isInFsModule = ({ file }) => /^node:(fs$|internal\/fs\/)/.test(file);
 
 // 程序开启了 source map（例如 tsx），就换算成源文件里的位置。
 function locate(file, line, column) {
@@ -41,20 +34,32 @@ function locate(file, line, column) {
   return bytes.length > MAX_SITE_BYTES ? `…${bytes.subarray(-MAX_SITE_BYTES)}` : `${bytes}`;
 }
 
-function siteOf({ call, file }) {
-  const key = `${call.getPosition()} ${file}`;
+function siteOf(frame) {
+  if (!frame) return "";
+  const { call, file } = frame, key = `${call.getPosition()} ${file}`;
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   if (!remembered.has(key))
     remembered.set(key, locate(file, call.getLineNumber(), call.getColumnNumber()));
   return remembered.get(key);
 }
 
-// 最里面的一层使用者的代码；没有，就是最里面的一层库；栈上只有 Node 自己，就是空字符串。
-exports.site = (stack) => {
+// 使用者的中间件调用 next() 之后发生的事，它只是过路的。
+function usersFrame(frames) {
+  const passesOn = ({ call }) => PASSING_ON.includes(call.getFunctionName());
+  const frame = frames.find((each) => !isLibrary(each.file) || passesOn(each));
+  return frame && !isLibrary(frame.file) ? frame : undefined;
+}
+
+// 栈上（包括正在 await 的）最里面的一行：mine 是使用者的，theirs 也可以是库的。没有就是空字符串。
+exports.onStack = function onStack() {
+  const stack = capture(onStack)
+    .map((call) => ({ call, file: call.getFileName() }))
+    .filter(({ file }) => file && !isOurs(file));
   const frames = stack.filter(({ file }) => !isNodes(file));
-  for (const frame of frames) {
-    if (!frame.file.includes("/node_modules/")) return siteOf(frame);
-    if (PASSING_ON.includes(frame.call.getFunctionName())) break; // 再往外的只是过路的。
-  }
-  return frames.length > 0 ? siteOf(frames[0]) : "";
+  return {
+    mine: siteOf(usersFrame(frames)),
+    theirs: siteOf(frames[0]),
+    library: frames[0]?.file,
+    isOnlyFs: stack.every(({ file }) => /^node:(fs$|internal\/fs\/)/.test(file)),
+  };
 };

@@ -7,8 +7,7 @@ const channels = require("node:diagnostics_channel");
 const MAX_SEGMENTS = 8;
 const MAX_WORDS = 4;
 const storage = new AsyncLocalStorage();
-const parsers = new WeakMap(); // 连接的解析器 → 它最近一个请求的路由
-const noRoute = () => "";
+const bound = new WeakMap(); // 异步资源 → 它的回调属于哪个路由
 
 // 念得出来的一个词，后面可以跟一位数字：users、v1、oauth2。
 function isWord(text) {
@@ -46,15 +45,17 @@ function routeOf(weakResponse, method, url) {
 exports.watch = () => {
   channels.subscribe("http.server.request.start", ({ request, response }) => {
     const route = routeOf(new WeakRef(response), request.method, request.url);
-    parsers.set(executionAsyncResource(), route);
+    bound.set(executionAsyncResource(), route); // 正文稍后才到，那是同一个资源的另一次回调。
     storage.enterWith(route);
   });
 };
 
-// 请求的正文稍后才到，那是解析器的另一次回调。
+exports.none = () => "";
+exports.current = () => storage.getStore() ?? exports.none;
+exports.bind = (resource, route) => bound.set(resource, route);
+
+// 在每次回调之前调用。Node 26 自己不把上下文带进解析器和插件的回调。
 exports.resume = () => {
-  const route = parsers.get(executionAsyncResource());
+  const route = bound.get(executionAsyncResource());
   if (route) storage.enterWith(route);
 };
-
-exports.current = () => storage.getStore() ?? noRoute;

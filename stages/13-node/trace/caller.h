@@ -11,5 +11,6 @@
 /** 出处最多这么多字节。 */
 #define TRACE_MAX_CALLER 511
 
+void trace_expect_callers(void);
 bool uvpool_announce_caller(const char* caller);
 const char* trace_take_caller(void);

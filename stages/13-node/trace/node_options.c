@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <trace/caller.h>
+
 /** 这些选项之下，Node 可能不许载入我们的脚本，连程序也不运行了。 */
 static const char* const restrictions[] = {
     "--permission",
@@ -113,12 +115,16 @@ static bool is_recent_node(void) {
          dlsym(RTLD_DEFAULT, "node_api_symbol_for") != NULL;
 }
 
-/** @context 进程里唯一的线程，在 main 之前。 */
+/**
+ * 设置了 UVPOOL_TRACE_JS=1 的 Node 进程，都请它载入脚本。
+ * @context 进程里唯一的线程，在 main 之前。
+ */
 __attribute__((constructor)) static void ask_for_script(void) {
   const char* wanted = secure_getenv("UVPOOL_TRACE_JS");
   if (wanted == NULL || strcmp(wanted, "1") != 0 || !is_recent_node())
     return;
 
+  trace_expect_callers();
   const char* theirs = secure_getenv("NODE_OPTIONS");
   if (theirs != NULL && is_restricting(theirs))
     return;
