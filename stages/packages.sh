@@ -4,7 +4,8 @@
 #   packages.sh check 软件包…   缺了就说明怎么安装，并以失败退出
 set -eu
 
-ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3 libuv1-dev pkg-config'
+ALL='gcc libc6-dev libcmocka-dev doxygen graphviz python3 python3-markdown-it
+  libuv1-dev pkg-config'
 
 # has_header 头文件 [选项]。CC 和各种选项可以由几个词组成，所以不加引号。
 # shellcheck disable=SC2086
@@ -18,6 +19,8 @@ is_present() {
     libc6-dev) has_header pthread.h ;;
     libcmocka-dev) has_header cmocka.h ;;
     libuv1-dev) flags=$(pkg-config --cflags libuv 2>/dev/null) && has_header uv.h "$flags" ;;
+    # PATH 里的 python3 也许是 pyenv 的，看不到 apt 装的库。
+    python3-markdown-it) /usr/bin/python3 -c 'import markdown_it' 2>/dev/null ;;
     graphviz) command -v dot ;;
     *) command -v "$1" ;;
   esac >/dev/null

@@ -32,8 +32,8 @@ def rows(html: str) -> str:
 
 def frame(body: str, classes: str = "", caption: str = "", command: str = "") -> str:
     """有 command 时，复制按钮复制的是它。"""
-    copy = command and f' data-copy="{escape(command)}"'
-    caption = caption and f"<figcaption>{caption}</figcaption>"
+    copy = f' data-copy="{escape(command)}"' if command else ""
+    caption = f"<figcaption>{caption}</figcaption>" if caption else ""
     return f'<figure class="code {classes}"{copy}>{caption}{body}</figure>'
 
 
@@ -58,30 +58,26 @@ def listing(html: str) -> str:
 
 
 def changed_row(sign: str, html: str, old: object = "", new: object = "", anchor: str = "") -> str:
-    return row(
-        sign + html,
-        {"+": "ins", "-": "del", " ": "span"}[sign],
-        f' data-old="{old}" data-new="{new}"' + (anchor and f' id="{anchor}"'),
-    )
+    tag = {"+": "ins", "-": "del", " ": "span"}[sign]
+    identifier = f' id="{anchor}"' if anchor else ""
+    return row(sign + html, tag, f' data-old="{old}" data-new="{new}"{identifier}')
 
 
 def changes(old_html: str, new_html: str, is_whole: bool = False) -> str:
     """两段上过色的代码的差别。is_whole 时不省略没变的行，而且每行都有锚点。"""
-
-    def line(sign: str, html: str, old: object, new: int) -> str:
-        return changed_row(sign, html, old, new, f"l{new:05}" * is_whole)
-
-    def change(kind: str, a: int, b: int, c: int, d: int) -> str:
-        if kind == "equal":
-            return "".join(line(" ", new[n], n - c + a + 1, n + 1) for n in range(c, d))
-        return "".join(
-            [
-                *(changed_row("-", old[n], n + 1) for n in range(a, b)),
-                *(line("+", new[n], "", n + 1) for n in range(c, d)),
-            ]
-        )
-
     old, new = old_html.splitlines(), new_html.splitlines()
+
+    def new_row(sign: str, index: int, old_number: object = "") -> str:
+        anchor = f"l{index + 1:05}" if is_whole else ""
+        return changed_row(sign, new[index], old_number, index + 1, anchor)
+
+    def change(kind: str, old_from: int, old_to: int, new_from: int, new_to: int) -> str:
+        olds, news = range(old_from, old_to), range(new_from, new_to)
+        if kind == "equal":
+            return "".join(new_row(" ", n, o + 1) for o, n in zip(olds, news))
+        removed = "".join(changed_row("-", old[o], o + 1) for o in olds)
+        return removed + "".join(new_row("+", n) for n in news)
+
     matcher = SequenceMatcher(None, [*map(plain, old)], [*map(plain, new)], autojunk=False)
     return row(SKIP).join(
         "".join(change(*opcode) for opcode in hunk)
@@ -89,18 +85,18 @@ def changes(old_html: str, new_html: str, is_whole: bool = False) -> str:
     )
 
 
+def shell_token(token: re.Match[str]) -> str:
+    html = escape(token[0])
+    return f'<span class="comment">{html}</span>' if token["comment"] else html
+
+
+def runnable(commands: str) -> str:
+    """去掉注释：交互式的 zsh 不认注释，会把它当成参数。"""
+    return SHELL_TOKEN.sub(lambda token: "" if token["comment"] else token[0], commands).strip()
+
+
 def shell(code: str) -> str:
-    """复制时去掉提示符、输出和注释：交互式的 zsh 不认注释，会把它当成参数。"""
-    prompted = re.findall(r"^\$ (.*)", code, re.M)
-    command = SHELL_TOKEN.sub(lambda m: "" if m["comment"] else m[0], "\n".join(prompted) or code)
-    html = (
-        escape(code)
-        if prompted
-        else SHELL_TOKEN.sub(
-            lambda m: (
-                f'<span class="comment">{escape(m[0])}</span>' if m["comment"] else escape(m[0])
-            ),
-            code,
-        )
-    )
-    return figure(rows(html), "text" if prompted else "sh", command=command.strip())
+    """带着提示符的，只有提示符后面的才是命令，其余的是输出。"""
+    if prompted := re.findall(r"^\$ (.*)", code, re.M):
+        return figure(rows(escape(code)), "text", command=runnable("\n".join(prompted)))
+    return figure(rows(SHELL_TOKEN.sub(shell_token, code)), "sh", command=runnable(code))

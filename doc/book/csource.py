@@ -1,6 +1,6 @@
 """C 源码的几件小事：切出一个定义，给代码上色，找出它链接到哪里。"""
 import re
-from functools import lru_cache
+from functools import cache
 from html import escape
 from typing import Callable
 
@@ -28,7 +28,7 @@ DEFINED_NAME = re.compile(rf"\A#define ({NAME})|({NAME})(?= *[(\[{{=;,])")
 Linker = Callable[[str, str], str | None]
 
 
-@lru_cache(maxsize=None)
+@cache
 def _spans(text: str) -> list[range]:
     """每个顶层定义占哪几行（从 0 数起），不含它前面的注释。"""
     bare = re.sub(
@@ -41,20 +41,25 @@ def _spans(text: str) -> list[range]:
             continue
         body.append(line)
         code = "".join(body)
-        if (
-            not line.endswith("\\")
-            if code.startswith("#")
-            else code.count("{") <= code.count("}") and line.endswith((";", "}"))
-        ):
+        if code.startswith("#"):
+            is_complete = not line.endswith("\\")
+        else:
+            is_complete = code.count("{") <= code.count("}") and line.endswith((";", "}"))
+        if is_complete:
             spans.append(range(number - len(body), number))
             body = []
     return spans
 
 
-@lru_cache(maxsize=None)
+@cache
 def definition_at(text: str, line: int) -> str:
     span = next((s for s in _spans(text) if line - 1 in s), range(line - 1, line))
     return "\n".join(text.split("\n")[span.start : span.stop])
+
+
+def without_comments(code: str) -> str:
+    """字符串也一并去掉。"""
+    return re.sub(f"{COMMENT}|{STRING}", "", code)
 
 
 def definitions(text: str) -> dict[str, str]:

@@ -10,15 +10,17 @@ from html import escape
 from pathlib import Path
 from typing import Callable
 
-from . import blocks, csource, names, reference
-from .manuscript import CORE_STAGE, read_text
+from . import blocks, csource, lookup, reference
+from .manuscript import read_text
+from .outline import CORE_STAGE
+from .page import Page, link
 from .passages import WHOLE_FILES, Copy, Paragraph, Passage, Source
-from .site import Page, link
-from .stage import Stage
+from .stage import Stage, Symbol
 
 NOTE = re.compile(r"<!-- libuv: (.*) -->\n.*?/blob/v([\d.]+)/(\S+)#L(\d+)-L(\d+)\)(.*)")
 NOTE_IN_PAGE = re.compile(r"<!-- libuv: .*? -->(.*?)(?=<h\d|\Z)", re.S)
-BANNER = "<!-- libuv-copy -->"
+# 这两条注释之间讲的是怎样取得原文；已经有了原文，就换成它的许可证。
+HOW_TO_FETCH = re.compile("<!-- libuv-copy -->.*?<!-- /libuv-copy -->", re.S)
 
 
 @dataclass
@@ -106,19 +108,23 @@ def side_by_side(html: str, notes: list[Note], copy: Copy, ours: Callable[[str],
         f"版权属于 libuv 的作者，按 MIT 许可证使用</summary>"
         f"<pre>{escape(copy.licence)}</pre></details>"
     )
-    return NOTE_IN_PAGE.sub(row, html).replace(BANNER, banner)
+    return HOW_TO_FETCH.sub(lambda _: banner, NOTE_IN_PAGE.sub(row, html))
+
+
+def library(stage: Stage, name: str) -> list[Symbol]:
+    return [s for s in stage.named(name) if not (s.is_program or s.is_field)]
 
 
 def our_code(name: str, stages: dict[str, Stage]) -> str:
-    stage = next(s for s in stages.values() if s.name >= CORE_STAGE and name in s.symbols)
-    symbol = names.find(stage, name)[0]
+    stage = next(s for s in stages.values() if s.name >= CORE_STAGE and library(s, name))
+    symbol = lookup.same_namespace(library(stage, name), "")[0]
     return reference.definition(
         stage, symbol, link(symbol.url, f"本库 · {stage.files[symbol.file].path}")
     )
 
 
 def annotate(page: Page, copy: Copy | None, stages: dict[str, Stage]) -> Page:
-    if copy is None or BANNER not in page.html:
+    if copy is None or not HOW_TO_FETCH.search(page.html):
         return page
     notes = notes_in(read_text(Path(page.origin)))
     html = side_by_side(page.html, notes, copy, lambda name: our_code(name, stages))

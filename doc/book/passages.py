@@ -20,7 +20,7 @@ from .csource import COMMENT, NAME, STRING
 
 WHOLE_FILES = ("src/threadpool.c", "src/unix/async.c")  # 逐行讲解的文件；别的只是摘录
 VERSION_FILE = "include/uv/version.h"
-FORMER_NAMES = {"src/unix/linux.c": ("src/unix/epoll.c", "src/unix/linux-core.c")}
+FORMER_NAMES = {"src/unix/linux.c": "src/unix/epoll.c"}  # 1.44 里的名字
 FUNCTION_HEAD = re.compile(rf"^\w.*\b({NAME})\((?:.*\n )*.*\) {{$", re.M)
 
 
@@ -58,15 +58,11 @@ def paragraphs_of(text: str) -> list[Paragraph]:
 
 
 def index_of(key: str, paragraphs: list[Paragraph]) -> int | None:
-    return next(
-        (
-            i
-            for name in key.split("|")
-            for i, paragraph in enumerate(paragraphs)
-            if name in paragraph.names
-        ),
-        None,
-    )
+    for name in key.split("|"):
+        for index, paragraph in enumerate(paragraphs):
+            if name in paragraph.names:
+                return index
+    return None
 
 
 class Source:
@@ -111,7 +107,7 @@ class Copy:
             if not isfile(self.root / name):
                 sys.exit(
                     f"LIBUV={path} 不是 libuv 的源码目录：找不到 {self.root / name}。\n"
-                    "请给出 libuv（1.21 或更新）或 Node 源码的最上层目录；压缩包要先解开，"
+                    "请给出 libuv（1.44 或更新）或 Node 源码的最上层目录；压缩包要先解开，"
                     "装好的库和头文件里没有源码。\n怎样取得一份，见 doc/libuv-threadpool.md。"
                 )
         self.licence = self.read("LICENSE")
@@ -127,7 +123,7 @@ class Copy:
 
     def source(self, name: str) -> Source:
         """这个版本里没有的文件当作空文件。"""
-        for candidate in (name, *FORMER_NAMES.get(name, ())):
+        for candidate in (name, FORMER_NAMES.get(name, name)):
             if isfile(self.root / candidate):
                 return Source(candidate, self.read(candidate))
         return Source(name, "")

@@ -1,30 +1,19 @@
-"""播放器：文稿里一行 player 注释，加上紧跟着的时间线，在书里换成 theme/player.js 画的播放器。"""
+"""播放器在文稿里的位置。录制由 player/ 来做，画面由 theme/player*.js 来画。"""
 import subprocess
 import sys
 from pathlib import Path
 
-from .manuscript import DIRECTIVE, Document, Line
-
-
-def named_by(text: str) -> str:
-    """这一行要的是哪个播放器；不是 player 注释就是空串。"""
-    found = DIRECTIVE.match(text)
-    return found[2] if found and found[1] == "player" else ""
+from .manuscript import Document
 
 
 def record(documents: list[Document], folder: Path) -> None:
-    """录下文稿用到的播放器，放进 folder；过期的时间线也随之重画。"""
-    names = [
-        name
-        for document in documents
-        for block in document.blocks
-        if isinstance(block, Line) and (name := named_by(block.text))
-    ]
+    """录下文稿用到的播放器和挑战，放进 folder；过期的时间线也随之重画。"""
+    names = [name for d in documents for name in d.arguments_of("player", "challenge")]
     if not names:
         return
-    folder.mkdir(parents=True)
-    command = [sys.executable, "-B", "-m", "doc.book.player.record", str(folder), *names]
-    if subprocess.run(command).returncode != 0:
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-B", "-m", "doc.book.player.record", str(folder)]
+    if subprocess.run([*command, *dict.fromkeys(names)]).returncode != 0:
         sys.exit("播放器没有录成，原因见上。")
 
 

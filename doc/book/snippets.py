@@ -31,7 +31,7 @@ def quoted(document: Document, fence: Fence, stages: dict[str, Stage]) -> list[S
     stage = stages.get(folder, stages[document.stage])
     file = rest if folder in stages else file
     symbols = [
-        next((s for s in stage.symbols.get(name, []) if s.file == file and not s.owner), None)
+        next((s for s in stage.named(name) if s.file == file and not s.owner), None)
         for name in names
     ]
     missing = [name for name, found in zip(names, symbols) if not found]

@@ -3,6 +3,7 @@ import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from os import cpu_count
 from pathlib import Path
 from xml.etree import ElementTree
@@ -24,12 +25,17 @@ class Symbol:
     url: str
     owner: str = ""  # 字段所在的结构体，或枚举常量所在的枚举
     is_private: bool = False  # 只在自己的 .c 文件里可见
+    is_program: bool = False  # 属于演示或自成一体的程序，不在库里
     type: str = ""
     brief: str = ""
 
     @property
     def is_demo(self) -> bool:
         return self.file.startswith("demo")
+
+    @property
+    def is_tag(self) -> bool:
+        return self.kind in ("struct", "union", "enum")
 
     @property
     def is_field(self) -> bool:
@@ -79,12 +85,12 @@ class Stage:
         self.name = name
         self.number = int(self.name[:2])
         self.folder = scratch / self.name
-        paths = overlay.files_of(name) | companions(name)
+        self.companions = companions(name)
+        paths = overlay.files_of(name) | self.companions
         self.files = {name: File(path, read_text(path)) for name, path in sorted(paths.items())}
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
         # 函数在头文件的页面上也有一条，所以几个地址可以是同一个定义。
         self.by_url: dict[str, Symbol] = {}
-        self.parameters: set[str] = set()
         # 叫这个名字的变量、字段和参数，用过哪些类型。
         self.types: dict[str, set[str]] = defaultdict(set)
 
@@ -94,15 +100,7 @@ class Stage:
             if entry.get("kind") in ("file", "struct", "union"):
                 xml = self.folder / f"xml/{entry.get('refid')}.xml"
                 self._read_compound(ElementTree.parse(xml).getroot()[0])
-        for url, symbol in self.by_url.items():
-            self.by_url[url] = next(
-                (
-                    s
-                    for s in self.symbols.get(symbol.name, [])
-                    if (s.kind, s.file, s.owner) == (symbol.kind, symbol.file, symbol.owner)
-                ),
-                symbol,
-            )
+        self.by_url = {url: self._defining(symbol) for url, symbol in self.by_url.items()}
 
     def source_url(self, name: str) -> str:
         return f"/{self.name}/{self.files[name].page}_source.html"
@@ -112,6 +110,19 @@ class Stage:
 
     def definitions(self) -> list[Symbol]:
         return [symbol for found in self.symbols.values() for symbol in found]
+
+    def named(self, name: str) -> list[Symbol]:
+        return self.symbols.get(name, [])
+
+    def structs(self) -> list[Symbol]:
+        """自己有一页的定义。"""
+        found = (s for s in self.definitions() if "#" not in s.url)
+        return [s for s in found if (self.folder / "html" / Path(s.url).name).exists()]
+
+    def _defining(self, declared: Symbol) -> Symbol:
+        """头文件里的一条声明，对应的定义。"""
+        key = attrgetter("kind", "file", "owner")
+        return next((s for s in self.named(declared.name) if key(s) == key(declared)), declared)
 
     def _read_compound(self, compound: Element) -> None:
         owner = ""
@@ -135,7 +146,6 @@ class Stage:
         self.types[name].update(re.findall(r"\w+", words(member, "type")))
         for parameter in member.findall("param"):
             name = words(parameter, "declname") or words(parameter, "defname")
-            self.parameters.add(name)
             self.types[name].update(re.findall(r"\w+", words(parameter, "type")))
 
     def _url(self, element: Element) -> str:
@@ -169,14 +179,8 @@ class Stage:
     def _add(self, element: Element, name: str, owner: str) -> Symbol:
         where = location(element)
         file = where.get("bodyfile", where["file"])
-        is_private = (
-            file.endswith(".c")
-            and not owner
-            and (
-                element.get("static") == "yes"
-                or element.get("kind") not in ("function", "variable")
-            )
-        )
+        is_exported = element.get("kind") in ("function", "variable")
+        is_exported = is_exported and element.get("static") != "yes"
         symbol = Symbol(
             name,
             element.attrib["kind"],
@@ -185,9 +189,10 @@ class Stage:
             int(where.get("bodystart", where["line"])),
             self._url(element),
             owner,
-            is_private,
-            words(element, "type"),
-            brief(element),
+            is_private=file.endswith(".c") and not owner and not is_exported,
+            is_program=file.startswith("demo") or file in self.companions,
+            type=words(element, "type"),
+            brief=brief(element),
         )
         self.by_url[symbol.url] = symbol
         if file == where["file"]:

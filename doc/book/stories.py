@@ -13,8 +13,9 @@ from tests.tools.terminal import width
 from . import blocks, csource, doxygen
 from .blocks import SKIP
 from .manuscript import read_text
-from .names import Scope
-from .site import Page, Site
+from .page import Page
+from .scope import Scope
+from .site import Site
 
 HEADER = " 步  位置"
 STEP = re.compile(r" *(\d+)(\*?) +([\w./-]+\.\w+:\d+ )?[ |]*")

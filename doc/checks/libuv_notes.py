@@ -7,13 +7,14 @@ from tempfile import TemporaryDirectory
 
 from doc.book import libuv
 from doc.book.libuv import Note
+from doc.book.page import Page
 from doc.book.passages import VERSION_FILE, WHOLE_FILES, Copy, Source
-from doc.book.site import Page
 from doc.book.stage import Stage
 from tests.tools.overlay import write_layer
 
 PAGES = [Path("doc/libuv-threadpool.md"), Path("doc/libuv-async.md")]
 TAG, LENGTHS = "1.52.1", (429, 420)
+HOW_TO_FETCH = "<!-- libuv-copy -->git clone<!-- /libuv-copy -->"
 KITCHEN = """\
 /* 注释里的 boil 不算，
 
@@ -105,7 +106,7 @@ class MadeUpCopy(unittest.TestCase):
             for address in ("brew boil +kettle +lid", "rinse", "wash")
         ]
         html = "".join(f"<h3></h3><!-- libuv: {n.address} -->注解" for n in notes)
-        return libuv.side_by_side(libuv.BANNER + html, notes, Copy(str(path)), "[{}]".format)
+        return libuv.side_by_side(HOW_TO_FETCH + html, notes, Copy(str(path)), "[{}]".format)
 
     def test_every_line_is_shown_once_as_text(self) -> None:
         html = self.page(self.root)
@@ -114,6 +115,7 @@ class MadeUpCopy(unittest.TestCase):
             [(n, line) for n, line in enumerate(KITCHEN.split("\n"), 1) if line or n == 2],
         )
         self.assertNotIn("<script>", html)
+        self.assertNotIn("git clone", html)
         self.assertIn("&lt;许可证&gt;", html)
         self.assertEqual(html.count("注解[tea]"), 3)
 

@@ -87,12 +87,14 @@ class SmallBook(unittest.TestCase):
         self.assertIn("02-two/index.html#加二", self.page("02-two/count_8c.html"))
 
     def test_prose_stays_text(self) -> None:
-        self.append(CHAPTER, '\n是**粗体**。a@b \\ref 5%d #x <i> --y a::b "引" $z')
+        self.append(CHAPTER, "\n是**粗体**。*锁是 `n`。* a@b \\ref 5%d <i> --y")
         self.passes("doc")
         self.assertIn(
-            "是<strong>粗体</strong>。a@b \\ref 5%d #x &lt;i&gt; " "--y a::b &quot;引&quot; $z",
+            "是<strong>粗体</strong>。<em>锁是 <code>n</code>。</em> a@b \\ref 5%d &lt;i&gt; --y",
             self.page("02-two/index.html"),
         )
+        self.append(CHAPTER, "\n**错：**文\n\n<details>\n`错`\n</details>")
+        self.fails("doc", "星号不是强调", "Markdown 不生效")
 
     def test_wrapped_comments_are_rejoined(self) -> None:
         self.edit(SOURCE, "计数。", "计\n * 数。")

@@ -3,22 +3,34 @@
 {
   const root = document.documentElement;
   const every = (selector, parent = document) => [...parent.querySelectorAll(selector)];
+  // 读者禁用了存储时，一碰它就抛异常；那就只是记不住。
+  function withStorage(use) {
+    try {
+      return use();
+    } catch {}
+  }
 
   // 在 file:// 下，Chromium 没有 cookie，Firefox 的 localStorage 每页各有一份，所以两处都存。
   document.getElementById("theme").onclick = () => {
     root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
-    localStorage.setItem("uvpool-theme", root.dataset.theme);
-    document.cookie = `uvpool-theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+    const cookie = `uvpool-theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+    withStorage(() => localStorage.setItem("uvpool-theme", root.dataset.theme));
+    withStorage(() => (document.cookie = cookie));
   };
 
   const menu = document.getElementById("menu");
   const chapters = document.querySelector(".chapters");
   function showMenu(isOpen) {
-    menu.setAttribute("aria-expanded", document.body.classList.toggle("menu-open", isOpen));
+    menu.setAttribute("aria-expanded", root.classList.toggle("menu-open", isOpen));
     const current = chapters.querySelector("[aria-current], li > div");
     chapters.scrollTop = (current?.offsetTop ?? 0) - chapters.clientHeight / 2;
   }
-  menu.onclick = () => showMenu(!document.body.classList.contains("menu-open"));
+  menu.onclick = () => showMenu(!root.classList.contains("menu-open"));
+  addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape" || !root.classList.contains("menu-open")) return;
+    showMenu(false);
+    menu.focus();
+  });
   document.getElementById("search").addEventListener("focus", () => showMenu(false));
   showMenu(false);
 
@@ -53,7 +65,7 @@
 
   every("article details").forEach((details, number) => {
     const key = `uvpool-open ${location.pathname} ${number}`;
-    details.open ||= sessionStorage.getItem(key) === "true";
-    details.ontoggle = () => sessionStorage.setItem(key, details.open);
+    details.open ||= withStorage(() => sessionStorage.getItem(key)) === "true";
+    details.ontoggle = () => withStorage(() => sessionStorage.setItem(key, details.open));
   });
 }

@@ -91,11 +91,12 @@ const find = (() => {
     if (!/^\w{2,}$/.test(wanted)) return [];
     return Object.entries(searchData.symbols).map(([key, places]) => {
       const [name, file] = key.split(" ");
-      const [url, [section]] = places.find(([url]) => stageOf(url) === stage) ?? places[0];
+      const [url, [section]] =
+        places.findLast(([url]) => stageOf(url) <= stage) ?? places[0];
       const short = name.split(".").at(-1);
       const isExact = [name, short].some((form) => squash(form) === wanted);
       const rank = 2000 * file.startsWith("demo") + 1000 * !isExact +
-        100 * !typed.includes(short.toLowerCase()) + 50 * (stageOf(url) !== stage) + name.length;
+        100 * !typed.includes(short.toLowerCase()) + 50 * (stageOf(url) > stage) + name.length;
       const where = `第 ${parseInt(url)} 阶段${file && "的 " + file}`;
       return { name, url, where, rank, section: searchData.sections[section] };
     }).filter(({ name }) => squash(name).includes(wanted)).sort((a, b) => a.rank - b.rank);

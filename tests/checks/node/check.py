@@ -133,7 +133,7 @@ def blocked() -> None:
 def page() -> None:
     """网页在浏览器里说得出一个请求前面有谁；路径只是文字"""
     run(*TRACE, *SCENE, "mixed", ODD_PATH)
-    from doc.checks.driver import browser, engine, every, one, until
+    from tests.checks.browser import browser, engine, every, one, until
 
     browser.get(Path("t/index.html").resolve().as_uri())
     until(lambda: every(".legend button"))
