@@ -20,6 +20,7 @@ from tests.tools.explore.report.commands import record
 from tests.tools.explore.report.explorer import Scenario, Schedule, scenario_named
 from tests.tools.explore.report.recording import Recording
 from . import frames, timeline
+from .challenges import CHALLENGES
 from .frames import Frame
 from .runs import DELAY, PLAYERS, Good, Player
 
@@ -149,6 +150,7 @@ def record_stage(number: str, names: list[str], folder: Path) -> None:
 
 
 def main(folder: str, *names: str) -> None:
+    names = tuple(name for name in names if name not in CHALLENGES)
     if unknown := set(names) - PLAYERS.keys():
         sys.exit(f"doc/book/player/runs.py 里没有播放器 {'、'.join(sorted(unknown))}")
     os.environ.update(MAKEFLAGS="", WAKEUP="eventfd", SCENARIO="")  # 读者的设置不该改变书。
