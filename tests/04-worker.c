@@ -139,6 +139,6 @@ static void exit_inside_task(void) {
 }
 
 TEST(exit_never_waits, "不管工作线程在做什么，exit 都立即结束进程") {
-  assert_int_equal(in_child(exit_beside_blocked_worker), W_EXITCODE(7, 0));
-  assert_int_equal(in_child(exit_inside_task), W_EXITCODE(7, 0));
+  assert_int_equal(in_child(exit_beside_blocked_worker), exited_with(7));
+  assert_int_equal(in_child(exit_inside_task), exited_with(7));
 }

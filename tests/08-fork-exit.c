@@ -371,7 +371,7 @@ static void exit_with_7(void) {
 
 TEST(exit_in_child, "从忙碌的线程池 fork 出的子进程可以直接 exit") {
   set_up_busy();
-  assert_int_equal(in_child(exit_with_7), W_EXITCODE(7, 0));
+  assert_int_equal(in_child(exit_with_7), exited_with(7));
   release_and_finish();
 }
 
@@ -392,6 +392,6 @@ static void exit_with_backlog(void) {
 }
 
 TEST(exit_ignores_requests, "exit 不等在途的请求，在 work_cb 里调用也一样") {
-  assert_int_equal(in_child(exit_with_backlog), W_EXITCODE(7, 0));
-  assert_int_equal(in_child(exit_from_work_cb), W_EXITCODE(7, 0));
+  assert_int_equal(in_child(exit_with_backlog), exited_with(7));
+  assert_int_equal(in_child(exit_from_work_cb), exited_with(7));
 }

@@ -18,6 +18,11 @@ const char* stderr_of(void (*action)(void));
 /* 在子进程里执行 body，返回 wait 给出的状态；正常做完是 0。 */
 int in_child(void (*body)(void));
 
+/* 调用了 exit(code) 的子进程，wait 给出的状态。 */
+static inline int exited_with(int code) {
+  return code << 8;
+}
+
 /* 断言 body 会终止进程，而且留下的话里有 words。 */
 void assert_aborts(void (*body)(void), const char* words);
 
