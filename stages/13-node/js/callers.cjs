@@ -13,9 +13,9 @@ const ofResource = new WeakMap();
 const UNKNOWN = { site: "", route: routes.none, passed: [] };
 
 // passed 是这一串步骤经过的各行，library 是这一步所在的库文件。
-exports.current = (family) => {
+exports.current = (family, hook) => {
   const earlier = ofResource.get(executionAsyncResource());
-  const { mine, theirs, library, isOnlyFs } = lines.onStack();
+  const { mine, theirs, library, isOnlyFs } = lines.onStack(hook);
   const site = mine || theirs;
   if (family === "addon" && !site) return UNKNOWN; // 插件在 C++ 里提交的，不知道是替谁。
   if (family === "fs" && isOnlyFs && earlier) return earlier;

@@ -10,6 +10,7 @@ const MAX_SITE_BYTES = 360; // 连同路由，要放得进 TRACE_MAX_CALLER。
 const MAX_REMEMBERED = 10000;
 const PASSING_ON = ["next", "dispatch"]; // Express、Fastify 和 Koa 把请求交给下一个中间件
 const remembered = new Map();
+const passers = new Set();
 
 // 另建一个上下文，就不必改动使用者的 Error。
 const capture = vm.runInNewContext(`
@@ -43,16 +44,23 @@ function siteOf(frame) {
   return remembered.get(key);
 }
 
-// 使用者的中间件调用 next() 之后发生的事，它只是过路的。
+// 使用者的中间件调用了 next()，此后的事就与它无关。它 await next() 的时候，栈上已经没有 next，
+// 所以要记住那是哪一行。
 function usersFrame(frames) {
-  const passesOn = ({ call }) => PASSING_ON.includes(call.getFunctionName());
-  const frame = frames.find((each) => !isLibrary(each.file) || passesOn(each));
-  return frame && !isLibrary(frame.file) ? frame : undefined;
+  const passesOn = (frame) => PASSING_ON.includes(frame?.call.getFunctionName());
+  const isAwaitingNext = (frame) => frame.call.isAsync() && passers.has(siteOf(frame));
+  frames.forEach((frame, depth) => {
+    if (!isLibrary(frame.file) && passesOn(frames[depth - 1])) passers.add(siteOf(frame));
+  });
+  const depth = frames.findIndex(({ file }) => !isLibrary(file));
+  const isPasser = depth > 0 &&
+    (frames.slice(0, depth).some(passesOn) || isAwaitingNext(frames[depth]));
+  return isPasser ? undefined : frames[depth];
 }
 
-// 栈上（包括正在 await 的）最里面的一行：mine 是使用者的，theirs 也可以是库的。没有就是空字符串。
-exports.onStack = function onStack() {
-  const stack = capture(onStack)
+// hook 之外（包括正在 await 的）最里面的一行：mine 是使用者的，theirs 也可以是库的。没有就是空字符串。
+exports.onStack = (hook) => {
+  const stack = capture(hook)
     .map((call) => ({ call, file: call.getFileName() }))
     .filter(({ file }) => file && !isOurs(file));
   const frames = stack.filter(({ file }) => !isNodes(file));

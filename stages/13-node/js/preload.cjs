@@ -5,32 +5,35 @@ const threads = require("node:worker_threads");
 
 const OPTION = `--require="${__filename.replace(/["\\]/g, "\\$&")}"`;
 
-function restoreNodeOptions() {
+function addOption(env) {
+  env.NODE_OPTIONS = "NODE_OPTIONS" in env ? `${OPTION} ${env.NODE_OPTIONS}` : OPTION;
+  return env;
+}
+
+function removeOption() {
   const options = process.env.NODE_OPTIONS;
   if (options === OPTION) delete process.env.NODE_OPTIONS;
   else if (options?.startsWith(OPTION)) process.env.NODE_OPTIONS = options.slice(OPTION.length + 1);
 }
 
-// Worker 通常继承我们；给了它 env 或 execArgv，它就改从自己的 NODE_OPTIONS 里读选项。
-function followIntoWorkers() {
-  threads.Worker = new Proxy(threads.Worker, {
-    construct(Worker, [file, options], subclass) {
-      const env = options?.env ?? process.env;
-      if ((options?.env || options?.execArgv) && typeof env === "object") {
-        const NODE_OPTIONS = "NODE_OPTIONS" in env ? `${OPTION} ${env.NODE_OPTIONS}` : OPTION;
-        options = { ...options, env: { ...env, NODE_OPTIONS } };
-      }
-      return Reflect.construct(Worker, [file, options], subclass);
-    },
-  });
+// Worker 通常继承我们；给了它 env 或 execArgv，它就在建立时重新读一遍 NODE_OPTIONS。
+function construct(Worker, [file, options], subclass) {
+  if (options?.env && typeof options.env === "object")
+    options = { ...options, env: addOption({ ...options.env }) };
+  else if (options?.execArgv) addOption(process.env);
+  try {
+    return Reflect.construct(Worker, [file, options], subclass);
+  } finally {
+    removeOption();
+  }
 }
 
-restoreNodeOptions();
+removeOption();
 try {
   const addon = { exports: {} };
   process.dlopen(addon, `${__dirname}/addon.so`);
   require("./requests.cjs").watch(addon.exports);
-  followIntoWorkers();
+  threads.Worker = new Proxy(threads.Worker, { construct });
 } catch {
   // 例如 --no-addons。程序照常运行，只是请求没有出处。
 }

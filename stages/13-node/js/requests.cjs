@@ -33,7 +33,7 @@ const describe = (family, { site, route }) => `${family}\n${site}\n${route()}`;
 
 // 一个流会提交许多请求，那时栈上往往只有 Node 自己，上下文也可能是别人的。都算在建立它的地方。
 function adopt(stream, methods, family) {
-  const caller = callers.current(family);
+  const caller = callers.current(family, init);
   for (const name of methods.filter((each) => stream[each])) {
     const value = function (...args) {
       say(describe(family, caller));
@@ -59,7 +59,7 @@ function onTick({ callback, args }) {
 
 // 插件可以先建立几个任务再提交，那就分不清谁是谁了。
 function onRequest(resource, family) {
-  const caller = callers.current(family), text = describe(family, caller), previous = announced;
+  const caller = callers.current(family, init), text = describe(family, caller), previous = announced;
   const wasUnclaimed = say(text);
   callers.remember(resource, caller);
   if (family !== "addon") return;
@@ -76,22 +76,22 @@ function onResource(type, resource) {
     onRequest(resource, family);
 }
 
+function init(id, type, trigger, resource) {
+  try {
+    onResource(type, resource);
+  } catch {
+    say(""); // 例如栈快满了。钩子里抛出的异常会结束整个进程。
+  }
+}
+
+function before() {
+  if (announced) say("");
+  isAmbiguous = false;
+  routes.resume();
+}
+
 exports.watch = (tellTracer) => {
   announce = tellTracer;
   routes.watch();
-  hooks.createHook({
-    trackPromises: false,
-    init(id, type, trigger, resource) {
-      try {
-        onResource(type, resource);
-      } catch {
-        say(""); // 例如栈快满了。钩子里抛出的异常会结束整个进程。
-      }
-    },
-    before() {
-      if (announced) say("");
-      isAmbiguous = false;
-      routes.resume();
-    },
-  }).enable();
+  hooks.createHook({ init, before, trackPromises: false }).enable();
 };

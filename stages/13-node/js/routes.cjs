@@ -7,6 +7,7 @@ const channels = require("node:diagnostics_channel");
 const MAX_SEGMENTS = 8;
 const MAX_WORDS = 4;
 const storage = new AsyncLocalStorage();
+const declared = new WeakMap(); // 请求 → Fastify 给它选定的路由
 const bound = new WeakMap(); // 异步资源 → 它的回调属于哪个路由
 
 // 念得出来的一个词，后面可以跟一位数字：users、v1、oauth2。
@@ -28,7 +29,7 @@ function maskedPath(url) {
   return segments.length > MAX_SEGMENTS + 1 ? `${shown}/…` : shown;
 }
 
-// 返回一个函数，因为 Express 要过一会儿才选定路由。
+// 返回一个函数，因为框架要过一会儿才选定路由。
 // 回复发出之后就不再算数：这个请求顺手建立的定时器和连接，以后是替别人做事的。
 function routeOf(weakResponse, method, url) {
   let path;
@@ -38,7 +39,7 @@ function routeOf(weakResponse, method, url) {
     const { route, baseUrl = "" } = response.req;
     if (typeof route?.path === "string") return `${method} ${maskedPath(baseUrl)}${route.path}`;
     path ??= maskedPath(url);
-    return `${method} ${path}`;
+    return `${method} ${declared.get(response.req) ?? path}`;
   };
 }
 
@@ -47,6 +48,9 @@ exports.watch = () => {
     const route = routeOf(new WeakRef(response), request.method, request.url);
     bound.set(executionAsyncResource(), route); // 正文稍后才到，那是同一个资源的另一次回调。
     storage.enterWith(route);
+  });
+  channels.subscribe("tracing:fastify.request.handler:start", ({ request, route }) => {
+    if (request?.raw) declared.set(request.raw, route?.url);
   });
 };
 
@@ -57,5 +61,5 @@ exports.bind = (resource, route) => bound.set(resource, route);
 // 在每次回调之前调用。Node 26 自己不把上下文带进解析器和插件的回调。
 exports.resume = () => {
   const route = bound.get(executionAsyncResource());
-  if (route) storage.enterWith(route);
+  if (route && route !== exports.current()) storage.enterWith(route);
 };
