@@ -10,10 +10,12 @@ function addOption(env) {
   return env;
 }
 
+// node --watch 的父进程不载入脚本，它添的那一份也传了下来，所以可能不止一份。
 function removeOption() {
-  const options = process.env.NODE_OPTIONS;
-  if (options === OPTION) delete process.env.NODE_OPTIONS;
-  else if (options?.startsWith(OPTION)) process.env.NODE_OPTIONS = options.slice(OPTION.length + 1);
+  const { env } = process;
+  while (env.NODE_OPTIONS?.startsWith(`${OPTION} `))
+    env.NODE_OPTIONS = env.NODE_OPTIONS.slice(OPTION.length + 1);
+  if (env.NODE_OPTIONS === OPTION) delete env.NODE_OPTIONS;
 }
 
 // Worker 通常继承我们；给了它 env 或 execArgv，它就在建立时重新读一遍 NODE_OPTIONS。
@@ -31,11 +33,11 @@ function construct(Worker, [file, options], subclass) {
 removeOption();
 try {
   const addon = { exports: {} };
-  process.dlopen(addon, `${__dirname}/addon.so`);
+  process.dlopen(addon, `${__dirname}/addon.so`, require("node:os").constants.dlopen.RTLD_NOW);
   require("./requests.cjs").watch(addon.exports);
   threads.Worker = new Proxy(threads.Worker, { construct });
 } catch {
-  // 例如 --no-addons。程序照常运行，只是请求没有出处。
+  // 例如 --no-addons，或者这个进程里没有跟踪器。程序照常运行，只是请求没有出处。
 }
 for (const file of Object.keys(require.cache))
   if (file.startsWith(`${__dirname}/`)) delete require.cache[file];

@@ -59,8 +59,8 @@ function onTick({ callback, args }) {
 
 // 插件可以先建立几个任务再提交，那就分不清谁是谁了。
 function onRequest(resource, family) {
-  const caller = callers.current(family, init), text = describe(family, caller), previous = announced;
-  const wasUnclaimed = say(text);
+  const caller = callers.current(family, init), text = describe(family, caller);
+  const previous = announced, wasUnclaimed = say(text);
   callers.remember(resource, caller);
   if (family !== "addon") return;
   isAmbiguous ||= wasUnclaimed && previous.startsWith("addon") && previous !== text;

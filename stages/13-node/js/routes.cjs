@@ -5,28 +5,38 @@ const { AsyncLocalStorage, executionAsyncResource } = require("node:async_hooks"
 const channels = require("node:diagnostics_channel");
 
 const MAX_SEGMENTS = 8;
-const MAX_WORDS = 4;
+const MAX_NAMES = 4;
 const storage = new AsyncLocalStorage();
 const declared = new WeakMap(); // 请求 → Fastify 给它选定的路由
 const bound = new WeakMap(); // 异步资源 → 它的回调属于哪个路由
 
-// 念得出来的一个词，后面可以跟一位数字：users、v1、oauth2。
-function isWord(text) {
+// 念得出来的一个名字，后面可以跟一位数字：users、v1、getUserById。
+function isName(text) {
   const isRandom = /^[a-f]{8}|[^aeiouy\d]{6}/i.test(text);
-  return /^[A-Za-z][a-z]{0,14}\d?$/.test(text) && !isRandom;
+  return /^([A-Za-z][a-z]{0,14}|[a-z]{3,9}([A-Z][a-z]{1,11}){1,3})\d?$/.test(text) && !isRandom;
 }
 
 // 不像名字的一概当作编号或者令牌。
 function masked(segment) {
   const [, stem, extension] = /^(.*?)(\.[a-z]{2,5}\d?|)$/s.exec(segment);
-  const words = stem.split(/[-_.]|(?=[A-Z][a-z])/).filter(Boolean);
-  return words.length <= MAX_WORDS && words.every(isWord) ? segment : `:id${extension}`;
+  const names = stem.split(/[-_.]/).filter(Boolean);
+  return names.length <= MAX_NAMES && names.every(isName) ? segment : `:id${extension}`;
 }
 
 function maskedPath(url) {
   const segments = url.split(/[?#]/, 1)[0].split("/");
   const shown = segments.slice(0, MAX_SEGMENTS + 1).map(masked).join("/");
   return segments.length > MAX_SEGMENTS + 1 ? `${shown}/…` : shown;
+}
+
+// 程序自己声明的路由照抄，除非其中写死了一个长长的令牌，webhook 常常这样。
+const maskedPattern = (pattern) => pattern.replace(/[^/]{16,}/g, masked);
+
+// Express 或者 Fastify 给这个请求选定的路由。
+function patternOf(request) {
+  const isExpress = typeof request.route?.path === "string";
+  const pattern = isExpress ? request.route.path : declared.get(request);
+  return pattern && maskedPath(`${request.baseUrl ?? ""}`) + maskedPattern(pattern);
 }
 
 // 返回一个函数，因为框架要过一会儿才选定路由。
@@ -36,10 +46,7 @@ function routeOf(weakResponse, method, url) {
   return () => {
     const response = weakResponse.deref();
     if (!response || response.writableEnded) return "";
-    const { route, baseUrl = "" } = response.req;
-    if (typeof route?.path === "string") return `${method} ${maskedPath(baseUrl)}${route.path}`;
-    path ??= maskedPath(url);
-    return `${method} ${declared.get(response.req) ?? path}`;
+    return `${method} ${patternOf(response.req) || (path ??= maskedPath(url))}`;
   };
 }
 
