@@ -8,37 +8,44 @@ include stages/build.mk stages/libuv.mk
 
 HERE := stages/13-node
 LIB := $(OUT)/lib/uvpool
-EXTRA_FLAGS := -fPIC -I$(HERE)
+# 这两种加固要用到只有 glibc 才有的符号，musl 的程序就载入不了我们了。
+ANY_LIBC := -U_FORTIFY_SOURCE -fno-stack-protector
+EXTRA_FLAGS := -fPIC $(ANY_LIBC) -I$(HERE)
+PRELOAD := $(wildcard $(HERE)/preload/*)
 
 # 这些文件里的 <uv.h> 是系统里 libuv 的。
-LIBUV_COMPILE += -Wno-psabi -I$(HERE) -idirafter stages/12-poll/compat
+LIBUV_COMPILE += -Wno-psabi -I$(HERE)
 TRACER := $(foreach name,$(notdir $(wildcard $(HERE)/trace/*)),\
   $(call newest,trace/$(name),$(LAYER) $(HERE)))
 COMMAND := $(patsubst $(HERE)/%,$(LIB)/%,$(wildcard $(HERE)/command/*.* $(HERE)/js/*.cjs))
 
 .PHONY: command
 command: $(OUT)/bin/uvpool $(COMMAND) $(LIB)/uvpool-trace.so $(LIB)/uvpool-plug.so
-command: $(LIB)/js/addon.so
+command: $(LIB)/witness $(LIB)/js/addon.so
 
-$(OUT)/bin/uvpool: $(HERE)/command/uvpool
-	install -D $< $@
+$(OUT)/bin/uvpool: $(addprefix $(HERE)/launcher/,main.c relay.c)
+$(LIB)/witness: $(HERE)/launcher/witness.c
+$(OUT)/bin/uvpool $(LIB)/witness: $(addprefix $(HERE)/launcher/,process.c launcher.h) \
+  $(OUT)/libuv-manifest
+	$(call link,)
 
 $(COMMAND): $(LIB)/%: $(HERE)/%
 	install -D -m 644 $< $@
 
 # 先写到别处再改名：也许有程序正用着旧的那一份。
-define link-preload
+define link
 mkdir -p $(@D)
-$(LIBUV_COMPILE) -shared -fPIC $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o $@.new
+$(LIBUV_COMPILE) $1 $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o $@.new
 mv $@.new $@
 endef
+link-preload = $(call link,-shared -fPIC $(ANY_LIBC))
 
-$(LIB)/uvpool-trace.so: $(TRACER) stages/12-poll/compat/cpu_count.c $(OUT)/libuv-manifest
+$(LIB)/uvpool-trace.so: $(TRACER) $(PRELOAD) $(OUT)/libuv-manifest
 	$(link-preload)
 
 $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \
   $(HERE)/trace/ring.h $(call objects-of,$(HERE)/plug/ticket.c) \
-  $(OUT)/libuvpool.a $(OUT)/libuv-manifest
+  $(PRELOAD) $(OUT)/libuvpool.a $(OUT)/libuv-manifest
 	$(link-preload)
 
 $(LIB)/js/addon.so: $(HERE)/js/addon.c $(HERE)/trace/caller.h $(OUT)/libuv-manifest

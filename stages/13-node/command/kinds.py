@@ -39,10 +39,10 @@ def of_work(file: str, symbol: str, offset: int) -> str:
     return f"work:{file}+{offset:#x}" if file else "work"
 
 
-def name(kind: int, subtype: int, origins: list[tuple[bytes, bytes, int]]) -> str:
-    if kind == FS:
-        return f"fs.{FS_TYPES[subtype] if subtype < len(FS_TYPES) else subtype}"
-    if kind == WORK:
-        file, symbol, offset = origins[subtype]
-        return of_work(printable(file.rstrip(b"\0")), printable(symbol.rstrip(b"\0")), offset)
-    return {GETADDRINFO: LOOKUPS[0], GETNAMEINFO: LOOKUPS[1], RANDOM: "random"}[kind]
+def name(request_type: int, fs_type: int, file: bytes, symbol: bytes, offset: int) -> str:
+    """后三个参数是任务的来历。"""
+    if request_type == FS:
+        return f"fs.{FS_TYPES[fs_type] if fs_type < len(FS_TYPES) else fs_type}"
+    if request_type == WORK:
+        return of_work(printable(file), printable(symbol), offset)
+    return {GETADDRINFO: LOOKUPS[0], GETNAMEINFO: LOOKUPS[1], RANDOM: "random"}[request_type]

@@ -1,74 +1,87 @@
-"""uvpool trace：准备目录，运行命令；另有一个进程在旁边采样，最后写报告。"""
+"""uvpool trace：准备目录，运行命令，写报告。"""
 import fcntl
 import itertools
 import os
-import shutil
-import signal
-import sys
-import time
-import traceback
 from contextlib import suppress
 from pathlib import Path
+from typing import Optional
 
-from . import child, layout, report, sampler
-from .words import printable
+from . import launcher, places, records, report, spool
+from .outputs import Unwritable
+from .words import printable, say
 
 
-def unused_folder() -> Path:
-    names = (f"uvpool-trace-{number}" for number in itertools.count(1))
-    return Path(next(name for name in names if not os.path.lexists(name)))
+def new_folder() -> Path:
+    """建得成才算抢到了这个名字，所以同时开始的几次跟踪不会撞上。"""
+    for number in itertools.count(1):
+        folder = Path(f"uvpool-trace-{number}")
+        with suppress(FileExistsError):
+            folder.mkdir(0o700)
+            break
+    return folder
+
+
+def make_raw(folder: Path) -> Path:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    (folder / places.RAW).mkdir(0o700, exist_ok=True)
+    return (folder / places.RAW).resolve()
 
 
 def prepare(folder: Path) -> Path:
-    """只清掉上一次跟踪留下的文件。目录一直锁到我们结束。"""
-    raw, shown = folder / layout.RAW, printable(folder)
-    outputs = [folder / name for name in report.OUTPUTS]
-    if not raw.is_dir() and any(map(os.path.lexists, outputs)):
-        sys.exit(f"uvpool：{shown} 里已经有别人的 index.html 或 trace.json。请用 -o 换一个目录。")
+    """返回临时的目录。uvpool-raw 一直锁到我们结束。"""
+    raw = make_raw(folder)
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(raw)
-        raw.mkdir(0o700)
-        for path in outputs:
-            path.unlink(missing_ok=True)
+        fcntl.flock(os.open(raw, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        sys.exit(f"uvpool：另一次跟踪正在使用 {shown}。请用 -o 换一个目录。")
-    except OSError as error:
-        sys.exit(f"uvpool：无法把记录写进 {shown}（{error.strerror}）。请用 -o 换一个目录。")
-    return raw.resolve()
+        raise Unwritable(f"另一次跟踪正在使用 {printable(folder)}。请用 -o 换一个目录。") from None
+    left_over = places.spool_of(raw)  # 上一次跟踪没能收尾。
+    if left_over is not None and places.traces_in(left_over):
+        spool.keep(left_over, raw)
+    elif left_over is not None:
+        spool.discard(left_over, raw)
+    return spool.create(raw)
 
 
-def observe(folder: Path, pipe: int) -> None:
-    """在自己的会话里运行，不理会信号。所以 uvpool 连同整个进程组被杀死，也还有人写报告。"""
-    os.setsid()
-    os.umask(0o077)
-    child.let_go_of_streams()
-    signal.pthread_sigmask(signal.SIG_BLOCK, child.FORWARDED)
-    sampler.sample_until_readable(folder / layout.RAW, pipe)
-    if not os.read(pipe, 1):
-        time.sleep(0.2)  # uvpool 被杀死了，命令马上也会。
-    report.make(folder)
+def finish(folder: Path, place: Path, status: int) -> bool:
+    """返回要不要写报告。命令失败了，又什么也没记下，就不动上一次的结果。"""
+    raw = make_raw(folder)  # 命令可能清空过这个目录。
+    if not place.is_dir():
+        raise Unwritable(f"记录所在的 {printable(place)} 被删掉了。请用 -o 换一个目录。")
+    has_previous = bool(places.traces_in(raw))
+    is_failure = status in launcher.NOT_STARTED or (status != 0 and has_previous)
+    if places.traces_in(place) or not is_failure:
+        spool.keep(place, raw)
+        return True
+
+    for sentence in records.untraced(place):
+        say(f"uvpool：{sentence}")
+    spool.discard(place, raw)
+    if has_previous:
+        say(f"uvpool：命令失败了，也没有记录到线程池。{printable(folder)} 里仍是上一次的结果。")
+    with suppress(OSError):
+        raw.rmdir()
+        folder.rmdir()
+    return False
 
 
-def trace(command: list[str], folder: Path, limit: int) -> int:
-    environment = child.preloading("uvpool-trace.so", UVPOOL_TRACE_LIMIT=str(limit))
-    environment["UVPOOL_TRACE_FOLDER"] = str(prepare(folder))
-    listening, telling = os.pipe()
-    observer = os.fork()
-    if observer == 0:
-        try:
-            os.close(telling)
-            observe(folder, listening)
-        except Exception:
-            traceback.print_exc()
-        os._exit(0)
+def trace(command: list[str], chosen: Optional[str], settings: dict[str, str]) -> None:
+    settings = settings | launcher.preloading("uvpool-trace.so")
+    folder = Path(os.path.expanduser(chosen or "."))
     try:
-        status = child.run(command, environment)
-    except SystemExit:  # 命令没能运行，没有什么可报告的。
-        os.kill(observer, signal.SIGKILL)
-        raise
-    os.write(telling, b".")
-    child.wait_for(observer)
-    return status
+        if not chosen:
+            folder = new_folder()
+        place = prepare(folder)
+    except OSError as error:
+        raise Unwritable(f"无法把记录写进 {printable(folder)}（{error.strerror}）。请用 -o 换一个目录。") from None
+
+    where = {"UVPOOL_TRACE_FOLDER": str(folder.resolve()), "UVPOOL_TRACE_SPOOL": str(place)}
+    status = launcher.run(command, settings | where)
+    try:
+        wants_report = finish(folder, place, status)
+    except OSError as error:
+        raise Unwritable(
+            f"没能把记录从 {printable(place)} 搬进 {printable(folder)}（{error.strerror}）。"
+        ) from None
+    if wants_report:
+        launcher.listen_for_stop()
+        report.make(folder)

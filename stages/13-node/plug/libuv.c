@@ -122,7 +122,7 @@ static void call_back_cancelled(struct uv__work* w, int status) {
  * 执行一个请求，送回结果。
  * @context 本书线程池的工作线程，不持锁。
  */
-void plug_run(void* req) {
+static void plug_run(void* req) {
   uv_work_t* work = req;
   work->work_cb(work);
   deliver(work, call_back);
@@ -144,7 +144,7 @@ int plug_queue_work(uv_loop_t* loop, uv_work_t* req, uv_work_cb work_cb,
   req->work_cb = work_cb;
   req->after_work_cb = after_work_cb;
   req->work_req = (struct uv__work){.loop = loop};
-  int err = plug_post(req, &TICKET_OF(req));
+  int err = plug_post(req, plug_run, &TICKET_OF(req));
   if (err == 0)
     loop->active_reqs.count++;
   return err;

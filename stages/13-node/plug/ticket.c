@@ -15,8 +15,9 @@
 
 /** 一个号牌。 */
 struct plug_ticket {
-  struct uv__task task; /**< 在本书的线程池里排队 */
-  _Atomic(void*) req;   /**< 它代表的请求；被抢走之后是 NULL */
+  struct uv__task task;   /**< 在本书的线程池里排队 */
+  void (*run)(void* req); /**< 怎样执行请求 */
+  _Atomic(void*) req;     /**< 它代表的请求；被抢走之后是 NULL */
 };
 
 /**
@@ -35,20 +36,21 @@ static void call_ticket(struct uv__task* task) {
   struct plug_ticket* ticket = container_of(task, struct plug_ticket, task);
   void* req = plug_claim(ticket);
   if (req != NULL)
-    plug_run(req);
+    ticket->run(req);
   else
     free(ticket);
 }
 
 /**
- * 给 req 领一个号牌去排队。返回 0 或者错误码。
+ * 给 req 领一个号牌去排队，轮到了就调用 run。返回 0 或者错误码。
  * @context 循环线程，不持锁。
  */
-int plug_post(void* req, struct plug_ticket** ticket) {
+int plug_post(void* req, void (*run)(void* req), struct plug_ticket** ticket) {
   *ticket = malloc(sizeof(**ticket));
   if (*ticket == NULL)
     return -ENOMEM;
   (*ticket)->task.run = call_ticket;
+  (*ticket)->run = run;
   atomic_init(&(*ticket)->req, req);
 
   int err = uv__post(&(*ticket)->task, UV__WORK_CPU);

@@ -8,8 +8,6 @@
 
 struct plug_ticket;
 
-int plug_post(void* req, struct plug_ticket** ticket);
+int plug_post(void* req, void (*run)(void* req), struct plug_ticket** ticket);
 void* plug_claim(struct plug_ticket* ticket);
 void plug_drain(void);
-
-void plug_run(void* req);

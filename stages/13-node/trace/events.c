@@ -2,16 +2,13 @@
  * @file
  * @brief 从加锁和放锁里，看出请求的四件事：提交、开始、完成、取消。
  */
-#include <errno.h>
-#include <unistd.h>
-
+#include <trace/caller.h>
 #include <trace/tracer.h>
 
 /** 一个线程正在做的事。 */
 struct trace_thread {
-  bool holds_pool; /**< 是否拿着线程池的锁 */
-  uint16_t worker; /**< 工作线程的编号；别的线程是 0 */
-  struct trace_record* running;    /**< 正在执行的请求 */
+  bool holds_pool;                 /**< 是否拿着线程池的锁 */
+  struct trace_slip* running;      /**< 正在执行的请求 */
   const pthread_mutex_t* way_back; /**< 做完之后要拿的 wq_mutex */
   pthread_mutex_t* cancelling;     /**< uv_cancel 刚才拿过的 wq_mutex */
 };
@@ -24,16 +21,21 @@ static TRACE_PER_THREAD struct trace_thread self;
  * @context 提交请求的线程，持有 libuv 的 mutex。
  */
 static uv_work_t* on_submit(struct libuv_node* node) {
+  const char* caller = trace_take_caller();
   uv_req_t* req = trace_identify(node);
-  if (req != NULL) {
-    trace_describe(req);
-    return req->type == UV_WORK ? (uv_work_t*)req : NULL;
+  if (req == NULL) {
+    if (!trace_is_near_pool(node))
+      trace_record_unrecognised();
+    return NULL;
   }
-  if (!trace_is_near_pool(node)) {
-    trace_file_stop(EPROTO);
-    trace_pool.file->dropped++;
-  }
-  return NULL;
+  struct trace_description what;
+  trace_describe(req, &what);
+  if (caller != NULL)
+    what.caller = caller;
+  if (!trace_record_submit(TRACE_SLIP(req), &what))
+    return NULL;
+  trace_follow(node);
+  return req->type == UV_WORK ? (uv_work_t*)req : NULL;
 }
 
 /**
@@ -41,28 +43,22 @@ static uv_work_t* on_submit(struct libuv_node* node) {
  * @context 工作线程，持有 libuv 的 mutex。
  */
 static void on_start(struct libuv_node* node) {
-  struct trace_record* record = trace_record_of(node);
-  if (record == NULL)
+  uv_req_t* req = trace_followed(node);
+  if (req == NULL)
     return;
-  if (self.worker == 0) {
-    self.worker = ++trace_pool.workers_seen;
-    trace_pool.file->workers[self.worker - 1].tid = (uint64_t)gettid();
-  }
-  record->worker = self.worker;
-  record->started = trace_now();
-  trace_pool.file->workers[self.worker - 1].record =
-      (uint64_t)((char*)record - (char*)trace_pool.file);
-  self.running = record;
+  struct trace_description what;
+  trace_describe(req, &what);
+  self.running = TRACE_SLIP(req);
   self.way_back = &LIBUV_OWNER(node, struct uv__work, wq)->loop->wq_mutex;
+  trace_record_start(self.running, &what);
 }
 
 /**
  * 完成。
- * @context 工作线程，不持锁；别的线程不会碰这条记录。
+ * @context 工作线程，不持锁。
  */
 static void on_finish(void) {
-  self.running->ended = trace_now();
-  trace_pool.file->workers[self.worker - 1].record = 0;
+  trace_record_end(self.running);
   self.way_back = NULL;
 }
 
@@ -73,10 +69,9 @@ static void on_finish(void) {
 static void on_cancel(pthread_mutex_t* wq_mutex) {
   struct libuv_node* done =
       LIBUV_NODE(LIBUV_OWNER(wq_mutex, uv_loop_t, wq_mutex)->wq);
-  struct trace_record* record =
-      done->prev == done ? NULL : trace_record_of(done->prev);
-  if (record != NULL && record->started == 0 && record->ended == 0)
-    record->ended = trace_now();
+  uv_req_t* req = done->prev == done ? NULL : trace_followed(done->prev);
+  if (req != NULL && TRACE_SLIP(req)->phase == TRACE_WAIT)
+    trace_record_end(TRACE_SLIP(req));
   self.cancelling = NULL;
 }
 
@@ -130,12 +125,10 @@ uv_work_t* trace_before_unlock(pthread_mutex_t* mutex) {
 static void forget_parent(void) {
   self = (struct trace_thread){0};
   trace_pool.mutex = NULL;
-  trace_pool.workers_seen = 0;
-  trace_pool.names_used = 0;
+  trace_record_forget();
 }
 
-/** 告诉 uvpool 命令，跟踪器确实载入了。 */
+/** 载入时登记。 */
 __attribute__((constructor)) static void on_load(void) {
   pthread_atfork(NULL, NULL, forget_parent);
-  trace_leave_note("loaded");
 }

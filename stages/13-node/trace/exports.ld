@@ -1,4 +1,4 @@
-/* 顶替 libc 的五个函数，其余的符号都藏起来。 */
+/* 顶替 libc 的五个函数，再加上 preload/ 里的。其余的符号都藏起来。 */
 getenv = trace_getenv;
 pthread_create = trace_thread_create;
 pthread_mutex_init = trace_mutex_init;
@@ -7,5 +7,6 @@ pthread_mutex_unlock = trace_mutex_unlock;
 VERSION { {
   global: getenv; pthread_create; pthread_mutex_init; pthread_mutex_lock; pthread_mutex_unlock;
     uvpool_announce_caller;
+    execv*; posix_spawn*; __asan_default_options;
   local: *;
 }; }

@@ -7,92 +7,69 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <trace/tracer.h>
 
-/** 文件每次加长这么多。 */
-#define GROWTH ((uint64_t)256 << 10)
+/** 文件起初多长。此后每次加倍，但一次不超过 MAX_GROWTH。 */
+#define FIRST_SIZE ((uint64_t)8 << 10)
 
-/** 每写这么多，就把映射的页交还内核，它们不再算作进程的内存。 */
-#define RESIDENT ((uint64_t)4 << 20)
+/** 文件一次最多加长这么多。 */
+#define MAX_GROWTH ((uint64_t)1 << 20)
 
-/** 记录所在的目录。载入时就抄下来，程序以后可能清空环境变量。 */
-static char folder[PATH_MAX - 64];
+/** 加长失败之后，过多少纳秒再试。 */
+#define RETRY_AFTER 1000000000
 
-/** 本进程的记录文件。 */
-static char path[PATH_MAX];
+/** 映射在内存里的文件。以下都由记录的锁保护。 */
+struct trace_header* trace_file;
 
-/** 文件最多多长。 */
+/** 它的名字。 */
+static char name[64];
+
+/** 它最多多长。 */
 static uint64_t limit;
 
-/** 文件现在多长。 */
+/** 它现在多长。 */
 static uint64_t allocated;
 
-/** 现在的时刻。 */
-uint64_t trace_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-/** 读入 uvpool 命令给的设置。没有设置就返回 false。 */
-static bool has_settings(void) {
-  const char* place = getenv("UVPOOL_TRACE_FOLDER");
-  const char* bytes = getenv("UVPOOL_TRACE_LIMIT");
-  if (folder[0] == '\0' && place != NULL && bytes != NULL) {
-    snprintf(folder, sizeof(folder), "%s", place);
-    limit = strtoull(bytes, NULL, 10);
-  }
-  return folder[0] != '\0';
-}
-
-/** 在目录里给 uvpool 命令留一个记号。 */
-void trace_leave_note(const char* name) {
-  char note[PATH_MAX];
-  int saved = errno;
-  if (has_settings() && snprintf(note, sizeof(note), "%s/%s", folder, name) > 0)
-    mkdir(note, 0700);
-  errno = saved;
-}
+/** 上一次加长失败的时刻。 */
+static uint64_t failed_at;
 
 /**
  * 先占好磁盘空间再写：往映射里写的时候才发现磁盘满了，得到的是 SIGBUS。返回 errno。
- * @context 启动线程池的线程；或者提交请求的线程，持有 libuv 的 mutex。
+ * @context 任何线程，持有记录的锁。
  */
-static int grow(void) {
+static int grow(int fd) {
+  uint64_t growth = MIN(MAX(allocated, FIRST_SIZE), MAX_GROWTH);
+  growth = MIN(growth, limit - allocated);
   struct rlimit size;
   getrlimit(RLIMIT_FSIZE, &size); /* 超过它，得到的是 SIGXFSZ。 */
-  if (allocated + GROWTH > MIN(limit, size.rlim_cur))
+  if (allocated + growth > size.rlim_cur)
     return EFBIG;
 
-  int saved = errno;
-  int fd = open(path, O_RDWR | O_CLOEXEC);
-  int err = fd < 0 ? errno : EINTR;
+  int err = EINTR;
   while (err == EINTR)
-    err = posix_fallocate(fd, (off_t)allocated, GROWTH);
-  if (fd >= 0)
-    close(fd);
-  if (err == 0 && (allocated += GROWTH) % RESIDENT == 0)
-    madvise(trace_pool.file, allocated, MADV_DONTNEED);
-  errno = saved;
+    err = posix_fallocate(fd, (off_t)allocated, (off_t)growth);
+  if (err == 0)
+    allocated += growth;
   return err;
 }
 
-/** 映射整个文件。映射还在，flock 就还在，读的人由此知道进程还活着。返回 errno。 */
+/**
+ * 映射整个文件。映射还在，flock 就还在，读的人由此知道进程还活着。返回 errno。
+ * @context 启动线程池的线程，持有记录的锁。
+ */
 static int map(int fd) {
   struct rlimit space;
   getrlimit(RLIMIT_AS, &space); /* 地址空间有限时，大头要留给程序。 */
-  limit = MIN(limit, MIN(space.rlim_cur, SIZE_MAX) / 16);
+  limit = MIN(trace_limit(), MIN(space.rlim_cur, SIZE_MAX) / 16);
   allocated = 0;
-  int err = grow();
+  flock(fd, LOCK_EX);
+  int err = grow(fd);
   if (err != 0)
     return err;
 
@@ -101,85 +78,58 @@ static int map(int fd) {
     return errno;
   madvise(file, limit, MADV_DONTFORK);
   madvise(file, limit, MADV_RANDOM); /* 不必预读还没写过的页。 */
-  flock(fd, LOCK_EX);
-  trace_pool.file = file;
+  trace_file = file;
+  trace_file->cells = 1;
   return 0;
 }
 
-/** 填写文件头。 */
-static void write_header(struct trace_header* header) {
-  header->cores = uv_available_parallelism(); /* 第 12 阶段的，算上了配额。 */
-  FILE* command = fopen("/proc/self/cmdline", "re");
-  if (command != NULL) {
-    header->command[fread(header->command, 1, 255, command)] = '\0';
-    fclose(command);
-  }
-  memcpy(header->magic, "uvptrace", sizeof(header->magic));
-  header->pid = (uint32_t)getpid();
-  header->began = trace_now();
-  header->used = sizeof(*header);
-  header->version = TRACE_VERSION;
+/**
+ * 建立本进程的记录文件，返回 errno。名字里有时刻，因为不同容器里的进程号会重复。
+ * @context 启动线程池的线程，持有记录的锁。
+ */
+int trace_file_open(void) {
+  snprintf(name, sizeof(name), "%d-%llx.trace", getpid(),
+           (unsigned long long)trace_clock(CLOCK_REALTIME));
+  int fd = trace_create(name);
+  if (fd < 0)
+    return errno;
+  int err = map(fd);
+  close(fd);
+  return err;
 }
 
 /**
- * 建立本进程的记录文件，别人不能读。不成功就说明原因，程序照常运行。
- * @context 启动线程池的线程，不持锁；工作线程还不存在。
+ * 文件能有几格。加不长的时候，就是现有的这些。
+ * @context 任何线程，持有记录的锁。
  */
-bool trace_file_open(void) {
-  if (!has_settings())
+uint32_t trace_file_capacity(void) {
+  bool is_stuck = trace_file->error != 0 &&
+                  trace_file->cells == allocated / TRACE_CELL_SIZE;
+  return (uint32_t)((is_stuck ? allocated : limit) / TRACE_CELL_SIZE);
+}
+
+/**
+ * 再加长一些，返回有没有成功。
+ * @context 任何线程，持有记录的锁。
+ */
+static bool try_growing(void) {
+  if (trace_file->error != 0 && trace_file->latest - failed_at < RETRY_AFTER)
     return false;
-  snprintf(path, sizeof(path), "%s/%d-XXXXXX.trace", folder, getpid());
-  int fd = mkostemps(path, strlen(".trace"), O_CLOEXEC);
-  int err = fd < 0 ? errno : map(fd);
+  int fd = trace_reopen(name);
+  trace_file->error = (uint32_t)(fd < 0 ? errno : grow(fd));
   if (fd >= 0)
     close(fd);
-  if (err == 0)
-    write_header(trace_pool.file);
-  else
-    dprintf(STDERR_FILENO, "uvpool：进程 %d 建不了记录文件（%s），不跟踪它。\n",
-            getpid(), strerror(err));
-  return err == 0;
+  failed_at = trace_file->latest;
+  return trace_file->error == 0;
 }
 
 /**
- * 不再添加记录。半路再接着记，时间线上就会有看不出来的窟窿。
- * @context 提交请求的线程，持有 libuv 的 mutex。
+ * 启用文件末尾的一个新格子，返回它的编号；没有了就是 0。
+ * @context 任何线程，持有记录的锁。
  */
-void trace_file_stop(int error) {
-  if (trace_pool.file->stopped != 0)
-    return;
-  trace_pool.file->error = (uint64_t)error;
-  trace_pool.file->stopped = trace_now();
-}
-
-/**
- * 添一条记录，返回它的位置。添不了就只计数，返回 0。
- * @context 提交请求的线程，持有 libuv 的 mutex。
- */
-uint64_t trace_file_append(const struct trace_record* record,
-                           const char* text) {
-  struct trace_header* file = trace_pool.file;
-  uint64_t position = file->used;
-  uint64_t end = position + sizeof(*record) + roundup(record->length, 8);
-  int err = end > allocated && file->stopped == 0 ? grow() : 0;
-  if (err != 0)
-    trace_file_stop(err);
-  if (file->stopped != 0) {
-    file->dropped++;
+uint32_t trace_file_extend(void) {
+  uint64_t needed = ((uint64_t)trace_file->cells + 1) * TRACE_CELL_SIZE;
+  if (needed > limit || (needed > allocated && !try_growing()))
     return 0;
-  }
-
-  struct trace_record* copy = (struct trace_record*)((char*)file + position);
-  *copy = *record;
-  if (text != NULL)
-    memcpy(copy->text, text, record->length);
-  atomic_store_explicit(&file->used, end, memory_order_release);
-  return position;
-}
-
-/** position 处的记录；那里没有记录就是 NULL。 */
-struct trace_record* trace_file_at(uint64_t position) {
-  if (position == 0 || position >= trace_pool.file->used)
-    return NULL;
-  return (struct trace_record*)((char*)trace_pool.file + position);
+  return trace_file->cells++;
 }

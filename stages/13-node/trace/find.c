@@ -5,6 +5,7 @@
  * 同一个线程依次读 UV_THREADPOOL_SIZE，初始化一把静态的锁，让附近的三个节点自成一环，
  * 再创建线程。哪一步对不上，就不是我们认得的线程池。
  */
+#include <errno.h>
 #include <link.h>
 #include <string.h>
 #include <sys/param.h>
@@ -78,20 +79,38 @@ static bool find_queues(struct trace_queues* queues) {
 }
 
 /**
- * 开始跟踪 suspect。认不出，或者进程里已经有一个线程池了，就如实留个记号。
+ * 开始记录。不成功就如实留个记号，程序照常运行。
+ * @context 启动线程池的线程，不持锁；工作线程还不存在。
+ */
+static bool start_recording(void) {
+  if (trace_limit() == 0) {
+    trace_give_up("limit");
+    return false;
+  }
+  if (trace_record_open() != 0) {
+    trace_give_up("unwritable");
+    return false;
+  }
+  trace_find_node();
+  trace_start_sampler();
+  return true;
+}
+
+/**
+ * 开始跟踪 suspect。认不出，或者进程里已经有一个线程池了，也留个记号。
  * @context 启动线程池的线程，不持锁；工作线程还不存在。
  */
 static bool adopt_suspect(void) {
   struct trace_queues queues = trace_pool.queues;
   bool is_known = suspect.mutex == confirmed.mutex || find_queues(&queues);
   if (!is_known || trace_pool.mutex != NULL) {
-    trace_leave_note("unrecognised");
+    trace_give_up("unrecognised");
     return false;
   }
   confirmed = suspect;
   trace_remember(&queues);
   trace_pool.queues = queues;
-  if (!trace_file_open())
+  if (!start_recording())
     return false;
   trace_pool.mutex = suspect.mutex;
   return true;
@@ -99,7 +118,7 @@ static bool adopt_suspect(void) {
 
 /** 第一步：读线程数。 */
 void trace_saw_getenv(const char* name) {
-  if (strcmp(name, "UV_THREADPOOL_SIZE") == 0)
+  if (strcmp(name, "UV_THREADPOOL_SIZE") == 0 && trace_is_wanted())
     step = READ_SIZE;
 }
 
@@ -115,10 +134,18 @@ void trace_saw_mutex_init(pthread_mutex_t* mutex) {
 
 /** 第三步：创建线程。这时队列已经初始化，还没有人动过。 */
 void trace_saw_thread_create(void) {
-  if (step == MADE_MUTEX)
-    step = adopt_suspect() ? SPAWNING : NOT_STARTING;
-  if (step == SPAWNING)
-    trace_pool.file->nthreads++;
+  if (step == MADE_MUTEX) {
+    int saved = errno;
+    step = NOT_STARTING; /* 下面的加锁是我们自己的。 */
+    if (adopt_suspect())
+      step = SPAWNING;
+    errno = saved;
+  }
+  if (step == SPAWNING) {
+    trace_lock();
+    trace_file->nthreads++;
+    trace_unlock();
+  }
 }
 
 /** 第二、三步之间不该加锁；第三步之后拿起这把锁，就是启动完了。 */

@@ -4,7 +4,6 @@
  *
  * 进程里的任何线程都会经过这里，而且可能早于我们的构造函数。
  */
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include <trace/tracer.h>
@@ -15,15 +14,6 @@ int trace_thread_create(pthread_t* thread, const pthread_attr_t* attr,
 int trace_mutex_init(pthread_mutex_t* mutex, const pthread_mutexattr_t* attr);
 int trace_mutex_lock(pthread_mutex_t* mutex);
 int trace_mutex_unlock(pthread_mutex_t* mutex);
-
-/** libc 里名叫 name 的函数，第一次用到时查找。 */
-#define IN_LIBC(name) \
-  __extension__({ \
-    static _Atomic(void*) found; \
-    if (found == NULL) \
-      found = dlsym(RTLD_NEXT, #name); \
-    (__typeof__(&(name)))found; \
-  })
 
 /** 顶替 getenv。两者只在 setuid 的程序里有区别，而那样的程序不会载入我们。 */
 char* trace_getenv(const char* name) {
@@ -58,6 +48,6 @@ int trace_mutex_unlock(pthread_mutex_t* mutex) {
   uv_work_t* submitted = trace_before_unlock(mutex);
   int err = IN_LIBC(pthread_mutex_unlock)(mutex);
   if (submitted != NULL)
-    trace_name_work(submitted);
+    trace_name_work(submitted, TRACE_SLIP(submitted)->kind);
   return err;
 }

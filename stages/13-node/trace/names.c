@@ -4,9 +4,10 @@
  *
  * 一般的程序看 work_cb。Node 的任务共用一个 work_cb，要看请求所在的那个 C++ 对象。
  */
-#include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <trace/tracer.h>
 
@@ -21,71 +22,98 @@ struct trace_node_job {
   const void* execute; /**< 插件里干活的函数 */
 };
 
-/** 查过的一个地址，和文件头里的 names 一一对应。 */
-struct trace_known {
-  _Atomic(const void*) address; /**< 最后写入 */
-  bool is_in_node;              /**< 是否在 Node 自己的代码里 */
-};
+/** Node 自己的可执行文件或者库，占着哪一段地址。线程池启动之后只读。 */
+static struct {
+  uintptr_t begin; /**< 开头 */
+  uintptr_t end;   /**< 结尾 */
+} node;
 
-/** 查过的地址。dladdr 要翻遍符号表，每个地址只查一次。 */
-static struct trace_known known[TRACE_MAX_NAMES];
+/** 哪些种类已经有人去查名字了。dladdr 要翻遍符号表，每种只查一次。 */
+static atomic_bool is_named[TRACE_MAX_KINDS];
+
+/** address 在这个模块里，就记下它是 Node。 */
+static int find_module(struct dl_phdr_info* module, size_t size,
+                       void* address) {
+  uintptr_t begin = UINTPTR_MAX, end = 0;
+  (void)size;
+  for (int i = 0; i < module->dlpi_phnum; i++) {
+    const ElfW(Phdr)* segment = &module->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD)
+      continue;
+    begin = MIN(begin, module->dlpi_addr + segment->p_vaddr);
+    end = MAX(end, module->dlpi_addr + segment->p_vaddr + segment->p_memsz);
+  }
+  if ((uintptr_t)address < begin || (uintptr_t)address >= end)
+    return 0;
+  node.begin = begin;
+  node.end = end;
+  return 1;
+}
+
+/**
+ * 看看进程里有没有 Node，在哪里。
+ * @context 启动线程池的线程，不持锁；工作线程还不存在。
+ */
+void trace_find_node(void) {
+  for (int i = 0; i < TRACE_MAX_KINDS; i++)
+    is_named[i] = false;
+  void* function = dlsym(RTLD_DEFAULT, "node_module_register");
+  if (function != NULL)
+    dl_iterate_phdr(find_module, function);
+  else
+    dlerror(); /* 别把这次失败留给程序。 */
+}
 
 /** address 是否在 Node 自己的可执行文件或者库里。 */
 static bool is_in_node(const void* address) {
-  Dl_info place, node;
-  return dladdr(address, &place) &&
-         dladdr(dlsym(RTLD_DEFAULT, "node_module_register"), &node) &&
-         place.dli_fbase == node.dli_fbase;
+  return (uintptr_t)address >= node.begin && (uintptr_t)address < node.end;
 }
 
-/** 查出 address 的来历。没有符号，就用 Node 的标签。 */
-static void look_up(const void* address, const char* label,
-                    struct trace_name* name) {
+/** req 所在的 Node 对象；它不是 Node 的任务就是 NULL。 */
+static const struct trace_node_job* job_of(const uv_work_t* req) {
+  if (!is_in_node(__extension__(void*) req->work_cb))
+    return NULL;
+  return LIBUV_OWNER(req, struct trace_node_job, req);
+}
+
+/** Node 给任务的标签；没有就是空串。 */
+static const char* label_of(const struct trace_node_job* job) {
+  return job != NULL && is_in_node(job->label) ? job->label : "";
+}
+
+/**
+ * 代表这种任务的一个地址：干活的函数，或者 Node 的对象的虚表。
+ * @context 任何线程，可以持锁：这里只读内存。
+ */
+const void* trace_origin_of(const uv_work_t* req) {
+  const struct trace_node_job* job = job_of(req);
+  if (job == NULL)
+    return __extension__(void*) req->work_cb;
+  return strcmp(label_of(job), "node_api") == 0 ? job->execute : job->vtable;
+}
+
+/**
+ * 给刚提交的任务的种类填上名字。它的回调要在本线程执行，所以请求此刻不会被释放。
+ * @context 提交请求的线程，不持锁。
+ */
+void trace_name_work(const uv_work_t* req, uint16_t kind) {
   Dl_info place;
-  if (!dladdr(address, &place))
+  if (kind >= TRACE_MAX_WORKS || atomic_exchange(&is_named[kind], true))
     return;
+  const void* origin = trace_origin_of(req);
+  if (!dladdr(origin, &place))
+    return;
+  const char* slash = strrchr(place.dli_fname, '/');
   const char* symbol = place.dli_sname;
   if (symbol == NULL)
-    symbol = is_in_node(label) ? label : "";
-  snprintf(name->file, sizeof(name->file), "%s", basename(place.dli_fname));
-  snprintf(name->symbol, sizeof(name->symbol), "%s", symbol);
-  name->offset = (uintptr_t)address - (uintptr_t)place.dli_fbase;
-}
+    symbol = is_in_node(origin) ? label_of(job_of(req)) : "";
 
-/**
- * address 在 names 里的下标；表满了就是 0。两个线程同时添加，不过是多占一项。
- * @context 提交请求的线程，不持锁。
- */
-static unsigned index_of(const void* address, const char* label) {
-  unsigned used = trace_pool.names_used;
-  for (unsigned i = 1; i <= used && i < TRACE_MAX_NAMES; i++)
-    if (known[i].address == address)
-      return i;
-  unsigned i = used < TRACE_MAX_NAMES ? ++trace_pool.names_used : used;
-  if (i >= TRACE_MAX_NAMES)
-    return 0;
-
-  look_up(address, label, &trace_pool.file->names[i]);
-  known[i].is_in_node = is_in_node(address);
-  known[i].address = address;
-  return i;
-}
-
-/**
- * 给刚提交的任务填上名字。它的回调要在本线程执行，所以请求此刻不会被释放。
- * @context 提交请求的线程，不持锁。
- */
-void trace_name_work(uv_work_t* req) {
-  struct trace_record* record = trace_file_at(TRACE_POSITION(req));
-  if (record == NULL)
-    return;
-
-  unsigned i = index_of(__extension__(void*) req->work_cb, NULL);
-  if (known[i].is_in_node) {
-    struct trace_node_job* job = LIBUV_OWNER(req, struct trace_node_job, req);
-    i = index_of(job->vtable, job->label);
-    if (strcmp(trace_pool.file->names[i].symbol, "node_api") == 0)
-      i = index_of(job->execute, NULL);
-  }
-  record->subtype = (uint16_t)i;
+  char name[512];
+  int length = snprintf(name, sizeof(name), "%.100s%c%.400s",
+                        slash == NULL ? place.dli_fname : slash + 1, 0, symbol);
+  trace_lock();
+  struct trace_cell* cell = trace_kind(kind);
+  cell->kind.offset = (uintptr_t)origin - (uintptr_t)place.dli_fbase;
+  trace_cell_append(cell, sizeof(cell->kind), name, (size_t)length);
+  trace_unlock();
 }

@@ -1,10 +1,9 @@
 /**
  * @file
- * @brief 从队列里的节点找回请求，记下它是什么。
+ * @brief 从队列里的节点找回请求，说出它是什么，再跟着它直到回调。
  */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,12 +17,30 @@ struct trace_layout {
   uv_req_type type;           /**< 它的 type */
   size_t work;                /**< work_req 离开头多远 */
   size_t loop;                /**< loop 离开头多远 */
-  _Atomic trace_done_cb done; /**< 认出过一次，就记住它的 done */
+  trace_done_cb detour;       /**< 我们换上去的 done */
+  _Atomic trace_done_cb done; /**< 认出过一次，就记住它原来的 done */
 };
+
+static void call_back(uv_req_type type, struct uv__work* w, int status);
+
+/** 一种请求的 detour。每种一个，它才知道 w 嵌在什么里面。 */
+#define DETOUR(type) \
+  static void detour_##type(struct uv__work* w, int status) { \
+    call_back(type, w, status); \
+  }
+
+DETOUR(UV_GETADDRINFO)
+DETOUR(UV_GETNAMEINFO)
+DETOUR(UV_WORK)
+DETOUR(UV_RANDOM)
+DETOUR(UV_FS)
 
 /** 布局表里的一行。 */
 #define LAYOUT(type, req_t) \
-  { type, .work = offsetof(req_t, work_req), .loop = offsetof(req_t, loop) }
+  { \
+    type, offsetof(req_t, work_req), offsetof(req_t, loop), detour_##type, \
+        NULL \
+  }
 
 /** 线程池的五种请求。work_req 靠前的先试，就不会读到请求的外面去。 */
 static struct trace_layout layouts[] = {
@@ -79,12 +96,40 @@ uv_req_t* trace_identify(struct libuv_node* node) {
 }
 
 /**
- * node 的记录；没有记下来就是 NULL。
+ * 把认出来的请求的 done 换成我们的，就知道何时轮到它的回调。
+ * @context 提交请求的线程，持有 libuv 的 mutex。
+ */
+void trace_follow(struct libuv_node* node) {
+  struct uv__work* w = LIBUV_OWNER(node, struct uv__work, wq);
+  for (struct trace_layout* layout = layouts; layout < LAYOUTS_END; layout++)
+    if (layout->done == w->done)
+      w->done = layout->detour;
+}
+
+/**
+ * node 所在的请求，如果我们跟着它；否则是 NULL。
  * @context 任何线程，持有 node 所在队列的锁。
  */
-struct trace_record* trace_record_of(struct libuv_node* node) {
-  uv_req_t* req = recall(node);
-  return req == NULL ? NULL : trace_file_at(TRACE_POSITION(req));
+uv_req_t* trace_followed(struct libuv_node* node) {
+  struct uv__work* w = LIBUV_OWNER(node, struct uv__work, wq);
+  for (struct trace_layout* layout = layouts; layout < LAYOUTS_END; layout++)
+    if (layout->detour == w->done)
+      return (uv_req_t*)((char*)w - layout->work);
+  return NULL;
+}
+
+/**
+ * 记下这个时刻，换回原来的 done，再调用它。它返回时，请求可能已经释放了。
+ * @context 循环线程，不持锁。
+ */
+static void call_back(uv_req_type type, struct uv__work* w, int status) {
+  const struct trace_layout* layout = layouts;
+  while (layout->type != type)
+    layout++;
+  trace_record_callback(TRACE_SLIP((uv_req_t*)((char*)w - layout->work)));
+  w->done = layout->done;
+  w->done(w, status);
+  trace_record_callback_over();
 }
 
 /** 反向查询的地址，写成文字。 */
@@ -97,27 +142,27 @@ static const char* address_of(const uv_getnameinfo_t* req, char* text) {
 }
 
 /**
- * 给刚提交的请求添一条记录。
- * @context 提交请求的线程，持有 libuv 的 mutex。
+ * 说出还没开始执行的 req 是什么。
+ * @context 任何线程，持有 libuv 的 mutex。
  */
-void trace_describe(uv_req_t* req) {
-  struct trace_record record = {trace_now(), .type = req->type, .fd = -1};
-  char address[INET6_ADDRSTRLEN];
+void trace_describe(const uv_req_t* req, struct trace_description* what) {
   const char* text = NULL;
+  *what = (struct trace_description){req->type, .fd = -1, .caller = ""};
 
   if (req->type == UV_FS) {
-    const uv_fs_t* fs = (uv_fs_t*)req;
+    const uv_fs_t* fs = (const uv_fs_t*)req;
     bool is_on_dir =
         fs->fs_type == UV_FS_READDIR || fs->fs_type == UV_FS_CLOSEDIR;
-    record.subtype = (uint16_t)fs->fs_type;
+    what->subtype = (uintptr_t)fs->fs_type;
     text = fs->path;
     if (text == NULL && !is_on_dir)
-      record.fd = fs->file;
+      what->fd = fs->file;
+  } else if (req->type == UV_WORK) {
+    what->subtype = (uintptr_t)trace_origin_of((const uv_work_t*)req);
   } else if (req->type == UV_GETADDRINFO) {
-    text = ((uv_getaddrinfo_t*)req)->hostname;
+    text = ((const uv_getaddrinfo_t*)req)->hostname;
   } else if (req->type == UV_GETNAMEINFO) {
-    text = address_of((uv_getnameinfo_t*)req, address);
+    text = address_of((const uv_getnameinfo_t*)req, what->address);
   }
-  record.length = text == NULL ? 0 : (uint16_t)strnlen(text, PATH_MAX);
-  TRACE_POSITION(req) = (uintptr_t)trace_file_append(&record, text);
+  what->text = text == NULL ? "" : text;
 }

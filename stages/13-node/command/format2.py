@@ -1,0 +1,142 @@
+"""第 2 版的记录：飞行记录仪。布局见 cells.py。"""
+import errno
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from . import cells, columns, histograms, kinds, progress
+from .cells import Snapshot
+from .model import Doing, Pool, Span, Unreadable, Usage
+
+IMPOSSIBLE = "里面有不可能的时刻"
+
+
+def empty_pool(path: Path, snapshot: Snapshot) -> Pool:
+    header = snapshot.header
+    (command,) = snapshot.holding[cells.COMMAND]
+    pool = Pool(
+        path,
+        version=2,
+        pid=header.pid,
+        arguments=snapshot.text(command).rstrip(b"\0").split(b"\0"),
+        nthreads=max(header.nthreads, 1),  # 可能正在创建第一个线程。
+        cores=header.millicores / 1000,
+        began=header.began,
+        end=snapshot.now,
+        is_alive=snapshot.is_alive,
+        wall_offset=header.wall_offset,
+        loop_thread=header.loop_thread,
+    )
+    columns.check_header(pool)
+    is_intact = (
+        header.began ^ header.not_began == 2**64 - 1
+        and header.error in (0, *errno.errorcode)
+        and 0 <= header.began + header.wall_offset < 2**62
+        and header.horizon <= header.latest
+    )
+    if not is_intact:
+        raise Unreadable("文件头损坏了")
+    return pool
+
+
+def add_kinds(pool: Pool, snapshot: Snapshot) -> dict[int, int]:
+    """返回记录里种类的编号 → pool.kinds 的下标。"""
+    codes = {}
+    for index in snapshot.holding[cells.KIND]:
+        number, request_type, fs_type, offset = snapshot.body(cells.KIND, index)[:4]
+        file, _, symbol = snapshot.text(index).partition(b"\0")
+        name = kinds.name(request_type, fs_type, file, symbol, offset)
+        codes[number] = columns.kind_named(pool, name)
+    return codes
+
+
+def add_requests(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
+    """进程还在写的时候，说不通的格子是抄到一半被改写了，不算损坏。"""
+    by_serial: dict[int, int] = {}
+    callers = {b"": 0}
+    texts: dict[bytes, bytes] = {}  # 相同的文字只留一份。
+    indexes = snapshot.holding[cells.REQUEST]
+    for index in sorted(indexes, key=lambda index: snapshot.body(cells.REQUEST, index)[1]):
+        progress.step("正在读记录")
+        body = snapshot.body(cells.REQUEST, index)
+        serial, queued, started, ended, collected, thread, parent, fd, number, worker = body[:10]
+        if pool.is_alive and max(started, ended, collected) > pool.end:
+            started, ended, collected = (time if time <= pool.end else 0 for time in body[2:5])
+        caller, _, path = snapshot.text(index).partition(b"\0")
+        text = columns.subject(fd, path)
+        text = texts.setdefault(text, text)
+        is_added = number in codes and columns.add(
+            pool, columns.Request(queued, started, ended, collected, codes[number], worker, text)
+        )
+        if not is_added and pool.is_alive:
+            continue
+        if not is_added:
+            raise Unreadable(IMPOSSIBLE)
+
+        pool.thread.append(thread)
+        pool.parent.append(by_serial.get(parent, -1))
+        pool.caller.append(callers.setdefault(caller, len(callers)))
+        by_serial[serial] = len(pool) - 1
+        if any(body[10:]):
+            pool.doing[len(pool) - 1] = Doing(*body[10:])
+    pool.callers = list(callers)
+
+
+def add_usage(pool: Pool, snapshot: Snapshot) -> None:
+    for index in snapshot.holding[cells.TOTAL]:
+        pool.total_usage = Usage(*snapshot.body(cells.TOTAL, index))
+    for index in snapshot.holding[cells.USAGE]:
+        usage = Usage(*snapshot.body(cells.USAGE, index))
+        if pool.began <= usage.begin < usage.end <= pool.end:
+            pool.usage.append(usage)
+        elif not pool.is_alive:
+            raise Unreadable(IMPOSSIBLE)
+    pool.usage.sort()
+
+
+def spans_of(pool: Pool, header: cells.Header) -> list[Span]:
+    kept = [
+        (header.queue_stall_begin, header.queue_stall_end),
+        (header.loop_stall_begin, header.loop_stall_end),
+        (header.horizon, pool.end),
+    ]
+    merged: list[Span] = []
+    for begin, end in sorted(kept):
+        begin, end = max(begin, pool.began), min(end, pool.end)
+        if merged and begin <= merged[-1].end:
+            merged[-1] = Span(merged[-1].begin, max(end, merged[-1].end))
+        elif begin < end:
+            merged.append(Span(begin, end))
+    return merged or [Span(pool.end, pool.end)]
+
+
+def add_totals(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
+    histograms.total_up(pool, snapshot, codes)
+    lifetime = pool.end - pool.began
+    if not (pool.is_alive or all(histograms.is_possible(each, lifetime) for each in pool.totals)):
+        raise Unreadable("里面的合计不可能是真的")
+    if snapshot.header.horizon == 0 and snapshot.header.unlisted == 0:
+        columns.total_up(pool)
+
+
+def add_gaps(pool: Pool, header: cells.Header) -> None:
+    if header.unrecognised:
+        pool.gaps.append(f"有 {header.unrecognised} 个请求认不出，或者记不下，报告里没有它们。")
+    if header.unlisted:
+        pool.gaps.append(f"同时在途的请求太多，有 {header.unlisted} 个只计了数。调大 --limit 才列得出它们。")
+    if header.error:
+        pool.gaps.append(f"记录文件没到上限就加不长了（{os.strerror(header.error)}），所以留下的细节少一些。")
+
+
+def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:
+    snapshot = Snapshot(file, is_alive)
+    pool = empty_pool(path, snapshot)
+    codes = add_kinds(pool, snapshot)
+    add_requests(pool, snapshot, codes)
+    add_usage(pool, snapshot)
+    if not is_alive:
+        columns.check_workers(pool)
+    pool.spans = spans_of(pool, snapshot.header)
+    add_totals(pool, snapshot, codes)
+    add_gaps(pool, snapshot.header)
+    return pool
