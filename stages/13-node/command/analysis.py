@@ -1,111 +1,167 @@
-"""把记录重放一遍，算出线程池什么时候是满的，那时谁在等谁。"""
-from array import array
+"""一个进程的分析。终端、网页和导出的数据都出自这里。时间都是纳秒。"""
 from collections import Counter
-from heapq import heappop, heappush
-from typing import Iterator, NamedTuple
+from typing import NamedTuple, Optional, Sequence
 
-from .kinds import LOOKUPS
-from .records import DONE, RUNNING, Pool
+from . import causes, sites, sizing
+from .causes import MS, SECOND, STALL, Delay
+from .model import DONE, Pool, Usage
 
-# 一个事件压成一个整数，按时刻排序：时刻、种类、发生了什么。
-QUEUE, START, LEAVE, FINISH = range(4)
-TIME_SHIFT = 12
-LANE = 128
-
-
-class Spread(NamedTuple):
-    median: int
-    p99: int
-    longest: int
+QUEUEING = {"pool", "lookups"}
+CHRONIC = 50 * MS
+SMALL_BATCH = 64
+IDLE = 0.25  # 整个进程用不到这么多个核，就是在等外面的什么东西。
 
 
-def spread(durations: "array[int]") -> Spread:
-    """百分位取最近的名次，所以每个数都是某个请求真实的用时。"""
-    ordered = sorted(durations) or [0]
-    return Spread(*(ordered[-(-len(ordered) * rank // 100) - 1] for rank in (50, 99, 100)))
+class Line(NamedTuple):
+    """程序里的一行提交的一种请求。"""
 
-
-def events(pool: Pool) -> Iterator[int]:
-    later: list[int] = []
-    for queued, started, ended, kind, state in zip(
-        pool.queued, pool.started, pool.ended, pool.kind, pool.state
-    ):
-        kind <<= 2
-        event = queued << TIME_SHIFT | kind
-        while later and later[0] < event:
-            yield heappop(later)
-        yield event
-        if state == DONE or state == RUNNING:
-            heappush(later, started << TIME_SHIFT | kind | START)
-            heappush(later, ended << TIME_SHIFT | kind | FINISH)
-        else:
-            heappush(later, started << TIME_SHIFT | kind | LEAVE)
-    yield from sorted(later)
+    kind: int
+    route: Optional[str]
+    site: Optional[str]
 
 
 class Analysis:
-    """时间都是纳秒；列表的下标是种类。
-
-    held[h]       线程池满着时，h 占着线程的时间（按占了几分之几的线程折算）
-    behind[w][h]  w 在满着的线程池前排队的时间里，该算在 h 头上的部分
-    capped        域名查询明明有空闲的线程，却因为没有名额而排队的时间
+    """
+    delays     原因 → 它造成的耽误，不论轻重
+    causes     其中值得一说的，最重的在前
+    limit      建议同时放几个挡路的请求进线程池
+    culprits   原因 → 请求 → 它有多大的份；对于排队，就是别人等着的时候它占了线程多久
     """
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        self.span = pool.known_until - pool.header.began
-        self.cap = (pool.header.nthreads + 1) // 2
-        self.counts = Counter(pool.kind)
-        self._measure_requests()
-        self._replay()
-        self.full = sum(self.held)
-        self.waited_while_full = [sum(blame) for blame in self.behind]
-        self.longest_wait = max((wait.longest for wait in self.waits), default=0)
+    def __init__(self, pool: Pool, sizes: Sequence[int] = ()) -> None:
+        self.pool, self.asked_sizes = pool, sizes
+        self.span = sum(span.end - span.begin for span in pool.spans)
+        self.executed = causes.executed(pool)
+        self.full = causes.busy_periods(pool, self.executed, pool.nthreads)
+        self.delays = self._delays()
+        serious = [cause for cause, delay in self.delays.items() if self._is_serious(delay)]
+        self.causes = sorted(serious, key=lambda c: (c != "stuck", -self.delays[c].total))
+        self.culprits = {cause: self._culprits(cause) for cause in self.causes}
+        self.slowest = self._slowest()
+        self.sites = sites.of_requests(pool)
+        self.sizing = self._size()
+        self.limit = self._limit()
 
-    def _measure_requests(self) -> None:
+    def _delays(self) -> dict[str, Delay]:
+        loop = causes.behind_loop(self.pool)
+        for_thread, for_cap = causes.in_queue(self.pool, self.full, loop)
+        return {
+            "stuck": causes.stuck(self.pool),
+            "pool": for_thread,
+            "lookups": for_cap,
+            "loop": loop,
+            "cpu": causes.short_of_cpu(self.pool, loop),
+        }
+
+    def _is_serious(self, delay: Delay) -> bool:
+        """一次长的停顿，不论跟踪了多久都要说；短的耽误，要经常发生才说。"""
+        return delay.longest >= STALL or delay.periods.total >= max(CHRONIC, self.span / 10)
+
+    def _size(self) -> sizing.Sizing:
+        waiters: Counter[int] = Counter()
+        holders: Counter[int] = Counter()
+        for cause in QUEUEING.intersection(self.causes):
+            waiters.update(self.delays[cause].lost)
+            holders |= self.culprits[cause]
+        return sizing.study(self.pool, waiters, holders, self.asked_sizes)
+
+    def _culprits(self, cause: str) -> Counter[int]:
+        pool, delay = self.pool, self.delays[cause]
+        if cause == "loop":  # 循环线程在忙什么，记录里没有。
+            return Counter()
+        if cause not in QUEUEING:
+            return Counter(delay.lost)
+        held: Counter[int] = Counter()
+        for index in self.executed:
+            time = delay.periods.overlap(pool.started[index], pool.ended[index])
+            if time and (cause == "pool" or causes.is_lookup(pool, index)):
+                held[index] = time
+        return held
+
+    def _limit(self) -> Optional[int]:
+        """加线程不是办法的话，同时该放几个进线程池。留出一个线程，别的请求才不用排队。"""
         pool = self.pool
-        waits, runs = ([array("q") for _ in pool.kinds] for _ in range(2))
-        for queued, started, ended, kind, state in zip(
-            pool.queued, pool.started, pool.ended, pool.kind, pool.state
-        ):
-            waits[kind].append(started - queued)
-            if state == DONE or state == RUNNING:
-                runs[kind].append(ended - started)
-        self.waits, self.runs = list(map(spread, waits)), list(map(spread, runs))
-        self.ran = list(map(len, runs))
-        self.total_wait = [sum(times) for times in waits]
-        self.total_run = [sum(times) for times in runs]
+        count = pool.cores
+        if "pool" in self.causes and not self.sizing.suggested:
+            if self.is_flooded:
+                return SMALL_BATCH
+            if self.holders_doing == "other_thread" and self.cores_used("pool") >= IDLE:
+                count = self.cores_used("pool")
+            elif self.holders_doing != "computing":
+                count = pool.nthreads
+        elif "cpu" in self.causes:
+            usage = self.usage("cpu")
+            if usage.workers_cpu + usage.workers_starved <= pool.cores * usage.end:
+                return None  # 要的并不多，是被别人抢走了。
+        else:
+            return None
+        return max(1, min(round(count), pool.nthreads - 1))
 
-    def _replay(self) -> None:
-        """每个种类有一只表，只在它占着满了的线程池时走；最后一只表在名额用完时走。
+    @property
+    def holders_doing(self) -> str:
+        held = self.culprits["pool"]
+        doubt = sizing.doubt_about(self.pool, held)
+        return doubt or sizing.activities(self.pool, held).most_common(1)[0][0]
 
-        请求入队和出队时各读一次所有的表，差就是它等了谁多久。为了一次加法就能读完，
-        这些表并排放在同一个大整数里，每只占 LANE 位。
-        """
-        pool, nthreads, until = self.pool, self.pool.header.nthreads, self.pool.known_until
-        *unit, cap_unit = (1 << LANE * kind for kind in range(len(pool.kinds) + 1))
-        is_slow = [name in LOOKUPS for name in pool.kinds]
-        waited = [0] * len(unit)
-        clocks = running = busy = slow = peak = last = 0
-        for event in events(pool):
-            now, kind, what = event >> TIME_SHIFT, event >> 2 & 0x3FF, event & 3
-            if now > last and last < until:
-                if busy >= nthreads:
-                    clocks += ((now if now < until else until) - last) * running
-                elif slow >= self.cap:
-                    clocks += ((now if now < until else until) - last) * cap_unit
-                peak, last = busy if busy > peak else peak, now
-            if what == QUEUE:
-                waited[kind] -= clocks
-            elif what == FINISH:
-                running, busy, slow = running - unit[kind], busy - 1, slow - is_slow[kind]
-            else:
-                waited[kind] += clocks
-                if what == START:
-                    running, busy, slow = running + unit[kind], busy + 1, slow + is_slow[kind]
+    @property
+    def is_flooded(self) -> bool:
+        """占着线程的请求平均不到一毫秒，队伍长只是因为来得多。"""
+        held = self.culprits["pool"]
+        return sum(map(self.run_time, held)) < len(held) * MS
 
-        def shares(packed: int) -> list[float]:
-            return [packed // each % (1 << LANE) / nthreads for each in unit]
+    def usage(self, cause: str) -> Usage:
+        return causes.usage_during(self.pool, self.delays[cause].periods)
 
-        self.peak_busy, self.held, self.behind = peak, shares(clocks), list(map(shares, waited))
-        self.capped = sum(each // cap_unit for each, slow in zip(waited, is_slow) if slow)
+    def cores_used(self, cause: str) -> float:
+        usage = self.usage(cause)
+        return usage.process_cpu / max(1, usage.end)
+
+    def run_time(self, index: int) -> int:
+        return self.pool.ended[index] - self.pool.started[index]
+
+    def _slowest(self) -> list[int]:
+        """做完了，但是执行得很久的请求。有路径或主机名的才值得点名。"""
+        pool = self.pool
+        slow = [i for i in self.executed if pool.texts[i] and self.run_time(i) >= STALL]
+        return sorted((i for i in slow if pool.state[i] == DONE), key=self.run_time, reverse=True)
+
+    @property
+    def is_trouble(self) -> bool:
+        return bool(self.causes) or any(self.run_time(i) >= SECOND for i in self.slowest[:1])
+
+    @property
+    def severity(self) -> tuple[bool, bool, int, int]:
+        lost = sum(self.delays[cause].total for cause in self.causes)
+        return "stuck" in self.causes, self.is_trouble, lost, self.pool.submitted
+
+    def by_kind(self, amounts: dict[int, int]) -> Counter[int]:
+        sums: Counter[int] = Counter()
+        for index, amount in amounts.items():
+            sums[self.pool.kind[index]] += amount
+        return sums
+
+    def _by_line(self, amounts: dict[int, int]) -> Counter[Line]:
+        """对不上调用处的请求不在其中。"""
+        sums: Counter[Line] = Counter()
+        for index, amount in amounts.items():
+            if self.sites and (site := self.sites[index]):
+                sums[Line(self.pool.kind[index], *site)] += amount
+        return sums
+
+    def line_counts(self) -> Counter[Line]:
+        return self._by_line(dict.fromkeys(range(len(self.sites)), 1))
+
+    def line_shares(self) -> dict[Line, float]:
+        """各行占了几成，大的在前。有请求挡了路，就按挡路的份来算，否则按执行的时间。"""
+        blamed = [self.culprits[cause] for cause in self.causes if self.culprits[cause]]
+        amounts = blamed[0] if blamed else {i: self.run_time(i) for i in self.executed}
+        whole = max(1, sum(amounts.values()))
+        return {line: part / whole for line, part in self._by_line(amounts).most_common()}
+
+    def kinds_by_weight(self) -> list[int]:
+        weights = {
+            kind: totals.wait.total + totals.run.total + totals.back.total
+            for kind, totals in enumerate(self.pool.totals)
+            if totals.submitted
+        }
+        return sorted(weights, key=weights.__getitem__, reverse=True)

@@ -1,42 +1,54 @@
 """终端里的摘要。"""
 from typing import Iterator
 
-from . import findings
-from .analysis import Analysis
+from .findings import Finding, Section, Table
 from .words import width
 
 DETAILED, LISTED = 2, 8  # 进程多的时候，详细说几个，一句话带过几个
 
 
-def table(facts: Analysis) -> Iterator[str]:
-    rows = [
-        ["单位：毫秒", "", *["排队"] * 3, *["执行"] * 3],
-        ["种类", "个数", *["中位", "99%", "最长"] * 2],
-        *findings.table(facts),
-    ]
+def table_lines(table: Table) -> Iterator[str]:
+    heads = [head.rpartition("\n") for head in table.heads]
+    upper, lower = [head[0] for head in heads], [head[2] for head in heads]
+    rows = [upper, lower, *table.rows] if any(upper) else [lower, *table.rows]
     widths = [max(map(width, column)) for column in zip(*rows)]
-    for name, *numbers in rows:
-        yield name + " " * (widths[0] - width(name)) + "".join(
-            " " * (2 + room - width(number)) + number for number, room in zip(numbers, widths[1:])
-        )
+    for row in rows:
+        cells = []
+        for column, cell in enumerate(row):
+            padding = " " * (widths[column] - width(cell))
+            cells.append(cell + padding if column < table.text_columns else padding + cell)
+        yield "  ".join(cells).rstrip()
 
 
-def in_detail(facts: Analysis) -> Iterator[str]:
-    yield f"uvpool：{findings.headline(facts)}。"
-    yield findings.evidence(facts)
-    yield findings.identity(facts.pool)
-    for title, lines in findings.sections(facts):
-        yield from ["", title, *("  " + line for line in lines)]
-    yield from ["", *table(facts), ""]
+def section_lines(section: Section) -> Iterator[str]:
+    yield ""
+    yield section.title
+    for line in [*section.lines, *(table_lines(section.table) if section.table else ())]:
+        yield "  " + line
 
 
-def summary(analyses: list[Analysis], notes: list[str]) -> str:
-    lines = [line for facts in analyses[:DETAILED] for line in in_detail(facts)]
-    for facts in analyses[DETAILED : DETAILED + LISTED]:
-        lines += [
-            findings.identity(facts.pool) + findings.headline(facts) + "。",
-            *("  " + line for line in [findings.evidence(facts), *findings.gaps(facts)]),
-        ]
-    if (rest := len(analyses) - DETAILED - LISTED) > 0:
-        lines.append(f"另外 {rest} 个进程见网页。")
+def in_detail(finding: Finding) -> Iterator[str]:
+    yield f"uvpool：{finding.headline}。"
+    yield finding.lead
+    yield finding.identity
+    for section in *finding.sections, finding.kinds:
+        yield from section_lines(section)
+    yield ""
+
+
+def in_brief(finding: Finding) -> Iterator[str]:
+    yield f"{finding.identity}{finding.headline}。"
+    for line in finding.lead, *finding.pool.gaps:
+        yield "  " + line
+
+
+def summary(findings: list[Finding], notes: list[str]) -> str:
+    """有进程出了问题，没问题的就只用一句话带过。"""
+    lines: list[str] = []
+    for place, finding in enumerate(findings[: DETAILED + LISTED]):
+        is_detailed = place < DETAILED and finding.is_trouble == findings[0].is_trouble
+        lines += in_detail(finding) if is_detailed else in_brief(finding)
+    if rest := findings[DETAILED + LISTED :]:
+        troubled = sum(finding.is_trouble for finding in rest)
+        lines.append(f"另外 {len(rest)} 个进程见网页，其中 {troubled} 个有问题。")
     return "\n".join([*lines, *("uvpool：" + note for note in notes)])

@@ -1,9 +1,15 @@
 """把数字和别人给的文字，写成给人看的样子。"""
 import os
+import re
+import time
 import unicodedata
 from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Union
+
+# 控制字符，行和段的分隔符，以及改变书写方向的字符。
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 def say(text: str) -> None:
@@ -15,13 +21,37 @@ def say(text: str) -> None:
 def printable(raw: Union[bytes, str, Path]) -> str:
     """控制字符和不是 UTF-8 的字节改写成转义，免得终端把它们当成命令。"""
     text = os.fsencode(raw).decode("utf-8", "backslashreplace")
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def command_line(arguments: list[bytes]) -> str:
+    return printable(b" ".join(arguments))
 
 
 def shortened(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 1] + "…"
+    """从中间截：文件名和脚本的参数都在末尾。"""
+    if len(text) <= room:
+        return text
+    head = room // 5
+    return text[:head] + "…" + text[head + 1 - room :]
+
+
+def clock(unix_nanoseconds: int) -> str:
+    """当地的日期和时间。"""
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(unix_nanoseconds // 10**9))
+
+
+def timestamp(unix_nanoseconds: int) -> str:
+    """给程序读的，ISO 8601。"""
+    moment = datetime.fromtimestamp(unix_nanoseconds / 1e9, timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def milliseconds(nanoseconds: float) -> str:
+    value = nanoseconds / 1e6
+    if value < 1:
+        return f"{value:.2f}"
+    return f"{value:.1f}" if value < 10 else f"{value:.0f}"
 
 
 def duration(nanoseconds: float) -> str:

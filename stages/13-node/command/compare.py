@@ -1,0 +1,118 @@
+"""report 改之前 改之后：把两次运行并排放着，变好的和变差的都说。"""
+from itertools import zip_longest
+from typing import Iterator, Optional
+
+from . import findings, terminal
+from .advice import CAUSES
+from .analysis import Analysis
+from .causes import NOTICEABLE, knows_return, loop_starving
+from .findings import Section, Table
+from .model import Doing, Pool, Spread, Totals
+from .words import duration, percent
+
+Pair = tuple[Optional[Analysis], Optional[Analysis]]
+Changes = Iterator[tuple[bool, str]]  # 是不是变好了，怎么说
+
+SHOWN = 3
+PHASES = "排队", "执行", "等循环"
+NOTHING = Totals(0, 0, Spread(), Spread(), Spread(), Doing())
+
+
+def pairs(before: list[Analysis], after: list[Analysis]) -> list[Pair]:
+    """命令行相同的进程配成一对，其余的按请求的多少来配。问题大的在前。"""
+    found: list[Pair] = []
+    old_rest, new_rest = [], list(after)
+    for old in before:
+        new = next((new for new in new_rest if new.pool.arguments == old.pool.arguments), None)
+        if new is None:
+            old_rest.append(old)
+        else:
+            new_rest.remove(new)
+            found.append((old, new))
+    for rest in old_rest, new_rest:
+        rest.sort(key=lambda facts: -facts.pool.submitted)
+    found += zip_longest(old_rest, new_rest)
+    return sorted(found, key=lambda pair: max(f.severity for f in pair if f), reverse=True)
+
+
+def totals_by_name(facts: Analysis) -> dict[str, Totals]:
+    return {facts.pool.kinds[kind]: facts.pool.totals[kind] for kind in facts.kinds_by_weight()}
+
+
+def times(pool: Pool, totals: Totals) -> dict[str, Spread]:
+    back = totals.back if knows_return(pool) else Spread()
+    return dict(zip(PHASES, (totals.wait, totals.run, back)))
+
+
+def differs(old: float, new: float) -> bool:
+    """同一个程序运行两遍，也会差上两三成，或者十来毫秒。"""
+    return abs(old - new) >= NOTICEABLE and max(old, new) >= 1.5 * min(old, new)
+
+
+def kind_changes(name: str, old: dict[str, Spread], new: dict[str, Spread]) -> Changes:
+    for phase in PHASES:
+        figures = [
+            ("中位", old[phase].median, new[phase].median),
+            ("99%", old[phase].p99, new[phase].p99),
+        ]
+        for figure, was, now in figures:
+            if old[phase].number and new[phase].number and differs(was, now):
+                yield now < was, f"{name} {phase}（{figure}）：{duration(was)} → {duration(now)}"
+                break
+
+
+def process_changes(old: Analysis, new: Analysis) -> Changes:
+    for cause in old.causes:
+        if cause not in new.causes:
+            yield True, f"不再有：{CAUSES[cause].headline}"
+    for cause in new.causes:
+        if cause not in old.causes:
+            yield False, f"新出现：{CAUSES[cause].headline}"
+    was, now = loop_starving(old.pool.total_usage), loop_starving(new.pool.total_usage)
+    if knows_return(old.pool) and knows_return(new.pool) and abs(was - now) >= 0.15:
+        yield now < was, f"循环线程等 CPU 的时间：{percent(was, 1)} → {percent(now, 1)}"
+
+
+def side_by_side(old: Analysis, new: Analysis) -> Iterator[Section]:
+    changes = list(process_changes(old, new))
+    rows = []
+    old_kinds, new_kinds = totals_by_name(old), totals_by_name(new)
+    for name in {**old_kinds, **new_kinds}:
+        both = []
+        for side, facts, kinds in ("之前", old, old_kinds), ("之后", new, new_kinds):
+            totals = kinds.get(name, NOTHING)
+            both.append(times(facts.pool, totals))
+            cells = [cell for each in both[-1].values() for cell in findings.figures(each)[:2]]
+            rows.append([name if facts is old else "", side, str(totals.submitted), *cells])
+        changes += kind_changes(name, *both)
+    heads = [head for phase in PHASES for head in findings.three_heads(phase)[:2]]
+    yield Section("变好的", [text for is_better, text in changes if is_better] or ["没有。"])
+    yield Section("变差的", [text for is_better, text in changes if not is_better] or ["没有。"])
+    yield Section("各种请求（毫秒）", [], Table(["种类", "", "个数", *heads], rows, 2))
+
+
+def pair_lines(pair: Pair) -> Iterator[str]:
+    for side, facts in zip(("之前", "之后"), pair):
+        if facts is None:
+            yield f"{side}：没有对应的进程。"
+            continue
+        pool = facts.pool
+        yield (
+            f"{side}：{findings.headline(facts)}。"
+            f"{pool.nthreads} 个线程，运行了 {duration(pool.end - pool.began)}。"
+        )
+        for line in findings.identity(pool), *findings.coverage(pool):
+            yield "  " + line
+    if pair[0] and pair[1]:
+        for section in side_by_side(pair[0], pair[1]):
+            yield from terminal.section_lines(section)
+    yield ""
+
+
+def summary(before: list[Analysis], after: list[Analysis], notes: list[str]) -> str:
+    found = pairs(before, after)
+    lines = [line for pair in found[:SHOWN] for line in pair_lines(pair)]
+    if len(found) > SHOWN:
+        lines.append(f"另外 {len(found) - SHOWN} 对进程的问题更小，没有列出。")
+    notes = [*notes, "还没有提交、在程序里排着队的请求，不在这些数字里。"]
+    return "\n".join([*lines, *("uvpool：" + note for note in notes)])
