@@ -1,4 +1,4 @@
-"""请 launcher/main.c 运行命令。它启动我们的时候，屏蔽了所有的信号。"""
+"""请 launcher/main.c 运行命令。"""
 import os
 import signal
 import socket
@@ -21,6 +21,8 @@ def preloading(library: str) -> dict[str, str]:
     additions = {"LD_PRELOAD": str(LIBRARIES / library)}
     if " " in str(LIBRARIES):  # LD_PRELOAD 里不能有空格，LD_LIBRARY_PATH 里可以。
         additions = {"LD_PRELOAD": library, "LD_LIBRARY_PATH": str(LIBRARIES)}
+    # 程序自己定义了 ASan 的默认选项，preload/libc.c 里的那一份就不算数了。
+    additions["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     return {
         name: f"{os.environ[name]}:{value}" if os.environ.get(name) else value
         for name, value in additions.items()
@@ -28,7 +30,8 @@ def preloading(library: str) -> dict[str, str]:
 
 
 def run(command: list[str], settings: dict[str, str]) -> int:
-    """返回退出码；被信号结束的，返回信号的相反数。"""
+    """返回退出码；被信号结束的，返回信号的相反数。从此不再理会信号。"""
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     os.setsid()  # uvpool 连同整个进程组被杀死，也还有我们写报告。
     with open(os.devnull, "r+b") as nothing:
         os.dup2(nothing.fileno(), 0)

@@ -79,13 +79,8 @@ def run_plug(arguments: list[str]) -> int:
     return 0
 
 
-def run_report(arguments: list[str]) -> int:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # 读的人走了，就安静地结束。
-    return report.main(arguments)
-
-
 def main(arguments: list[str]) -> int:
-    verbs = {"trace": run_trace, "report": run_report, "plug": run_plug}
+    verbs = {"trace": run_trace, "report": report.main, "plug": run_plug}
     verb, *rest = arguments or ["help"]
     if verb in ("help", "-h", "--help"):
         print(USAGE)
@@ -93,7 +88,7 @@ def main(arguments: list[str]) -> int:
     if verb not in verbs:
         refuse(f"没有 {printable(verb)} 这条命令。")
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
-        if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGTERM:
+        if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, stop)
     try:
         return verbs[verb](rest)

@@ -1,13 +1,14 @@
 """写出报告的文件。只换掉 uvpool 自己写的、此后没人改过的。"""
+import fcntl
 import hashlib
 import itertools
 import json
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Iterable
+from typing import Iterable, TextIO
 
-from . import places
+from . import places, progress
 from .words import printable, say
 
 LEDGER = "written.json"  # 在 uvpool-raw 里：我们写过的文件，和它们的 SHA-256
@@ -25,11 +26,11 @@ def digest(path: Path) -> str:
     return checksum.hexdigest()
 
 
-def read_ledger(path: Path) -> dict[str, str]:
+def read_ledger(file: TextIO) -> dict[str, str]:
     """读不出来，就当什么也没写过。"""
     try:
-        return dict(json.loads(path.read_bytes())["files"])
-    except (OSError, ValueError, LookupError, TypeError):
+        return dict(json.load(file)["files"])
+    except (ValueError, LookupError, TypeError):
         return {}
 
 
@@ -47,10 +48,18 @@ def place_for(wanted: Path, ledger: dict[str, str]) -> Path:
     )
 
 
-def draft(path: Path, pieces: Iterable[str]) -> Path:
-    path.touch(0o600)
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(pieces)
+def install(draft: Path, wanted: Path, ledger_path: Path) -> Path:
+    """把草稿放到 wanted 或者它的旁边，记在账上。同时写报告的几个进程轮流来。"""
+    ledger_path.touch(0o600)
+    with ledger_path.open("r+", encoding="utf-8") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        ledger = read_ledger(file)
+        path = place_for(wanted, ledger)
+        ledger[path.name] = digest(draft)
+        draft.replace(path)
+        file.seek(0)
+        json.dump({"version": 1, "files": ledger}, file)
+        file.truncate()
     return path
 
 
@@ -58,14 +67,14 @@ def write(folder: Path, name: str, pieces: Iterable[str]) -> Path:
     """返回写在了哪里。只有主人能读；写完了才换掉旧的。"""
     raw, wanted = places.raw_of(folder), folder / name
     try:
-        with TemporaryDirectory(prefix="draft-", dir=raw) as drafts:
-            new = draft(Path(drafts, name), pieces)
-            ledger = read_ledger(raw / LEDGER)
-            path = place_for(wanted, ledger)
-            ledger[path.name] = digest(new)
-            entry = draft(Path(drafts, LEDGER), [json.dumps({"version": 1, "files": ledger})])
-            new.replace(path)
-            entry.replace(raw / LEDGER)
+        with TemporaryDirectory(prefix=places.DRAFT_PREFIX, dir=raw) as drafts:
+            draft = Path(drafts, name)
+            draft.touch(0o600)
+            with draft.open("w", encoding="utf-8") as file:
+                for piece in pieces:
+                    file.write(piece)
+                    progress.step(f"正在写 {name}")
+            path = install(draft, wanted, raw / LEDGER)
     except OSError as error:
         raise Unwritable(
             f"没能写出 {printable(wanted)}（{error.strerror}）。解决之后，可以用 uvpool report 重新生成。"

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, Optional
 
 RAW = "uvpool-raw"
+SPOOL_PREFIX = "uvpool-spool-"
+DRAFT_PREFIX = "draft-"
 
 
 def raw_of(folder: Path) -> Path:
@@ -24,9 +26,10 @@ def pointer_of(raw: Path) -> Path:
 
 def spool_of(raw: Path) -> Optional[Path]:
     try:
-        return raw / os.fsdecode(pointer_of(raw).read_bytes())
-    except FileNotFoundError:
+        spool = raw / os.fsdecode(pointer_of(raw).read_bytes())
+    except OSError:
         return None
+    return spool if spool.name.startswith(SPOOL_PREFIX) else None
 
 
 def traces_in(place: Path) -> list[Path]:

@@ -1,11 +1,12 @@
 """报告写得久了，就说一声做到了哪里。"""
 import time
+from typing import Optional
 
 from .words import say
 
 PATIENCE = 2  # 秒
 
-last_said = None
+last_said: Optional[float] = None
 
 
 def step(doing: str) -> None:

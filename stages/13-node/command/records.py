@@ -2,7 +2,7 @@
 import os
 import struct
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Optional
 
 from . import format1, format2, places, progress
 from .model import Pool, Recording, Unreadable
@@ -34,9 +34,13 @@ def untraced(place: Path) -> Iterator[str]:
             yield f"有进程没能跟踪，记着原因的 {printable(note.name)} 也读不了。"
 
 
-def read(path: Path) -> Pool:
+def read(path: Path) -> Optional[Pool]:
+    """进程正在建立这个文件的话，就是 None。"""
     with path.open("rb", buffering=0) as file:
+        is_alive = places.is_being_written(file)
         magic, version = struct.unpack("=8sI", file.read(12).ljust(12, b"\0"))
+        if version == 0 and is_alive:
+            return None
         if version == 0 and magic in (MAGIC, bytes(8)):
             raise Unreadable("没有文件头，建立它的时候也许磁盘已经满了")
         if magic != MAGIC:
@@ -44,7 +48,7 @@ def read(path: Path) -> Pool:
         if version not in READERS:
             raise Unreadable(f"格式是第 {version} 版，这个 uvpool 只认到第 {max(READERS)} 版")
         try:
-            return READERS[version](path, file, places.is_being_written(file))
+            return READERS[version](path, file, is_alive)
         except (struct.error, LookupError, OverflowError, ValueError):
             raise Unreadable("内容损坏了") from None
 
@@ -68,7 +72,8 @@ def load(folder: Path) -> Recording:
     for path in places.traces_in(place):
         progress.step(f"正在读 {printable(path.name)}")
         try:
-            pools.append(read(path))
+            if (pool := read(path)) is not None:
+                pools.append(pool)
         except Unreadable as reason:
             damaged.append(f"读不了 {printable(path)}，报告里没有这个进程：{reason}。")
         except OSError as error:

@@ -1,4 +1,5 @@
 """临时的目录：建立它，事后把里面的记录搬进 uvpool-raw，或者扔掉。见 places.py。"""
+import errno
 import os
 import shutil
 from contextlib import suppress
@@ -6,8 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from . import places
-
-PREFIX = "uvpool-spool-"
+from .places import SPOOL_PREFIX
 
 
 def is_near_program(raw: Path) -> bool:
@@ -20,12 +20,19 @@ def is_near_program(raw: Path) -> bool:
 
 def make_far_away() -> Path:
     """root 启动的服务常会换成别的用户，所以里层谁都能写；它的名字，不是这些进程就猜不到。"""
-    outer = mkdtemp(prefix=PREFIX, dir=os.environ.get("TMPDIR") or "/var/tmp")
-    inner = mkdtemp(prefix=os.urandom(16).hex(), dir=outer)
+    outer = mkdtemp(prefix=SPOOL_PREFIX, dir=os.environ.get("TMPDIR") or "/var/tmp")
+    inner = mkdtemp(prefix=SPOOL_PREFIX + os.urandom(16).hex(), dir=outer)
     if os.geteuid() == 0:
         os.chmod(inner, 0o1733)
         os.chmod(outer, 0o711)
     return Path(inner).resolve()
+
+
+def point_at(spool: Path, raw: Path) -> None:
+    """在里面的写成相对路径，整个目录搬了家也找得到。"""
+    pointer = places.pointer_of(raw)
+    pointer.touch(0o600)
+    pointer.write_bytes(os.fsencode(spool.name if spool.parent == raw else spool))
 
 
 def create(raw: Path) -> Path:
@@ -34,16 +41,9 @@ def create(raw: Path) -> Path:
         with suppress(OSError):  # 容器的根目录可能是只读的。
             spool = make_far_away()
     if spool is None:
-        spool = Path(mkdtemp(prefix=PREFIX, dir=raw))
-    pointer = places.pointer_of(raw)
-    pointer.touch(0o600)
-    # 在里面的写成相对路径，整个目录搬了家也找得到。
-    pointer.write_bytes(os.fsencode(spool.name if spool.parent == raw else spool))
+        spool = Path(mkdtemp(prefix=SPOOL_PREFIX, dir=raw))
+    point_at(spool, raw)
     return spool
-
-
-def records_in(place: Path) -> list[Path]:
-    return places.traces_in(place) + places.notes_in(place)
 
 
 def is_in_use(path: Path) -> bool:
@@ -51,23 +51,42 @@ def is_in_use(path: Path) -> bool:
         return places.is_being_written(file)
 
 
+def clear(raw: Path) -> None:
+    """删掉上一次的记录。.paths 文件和 unrecognised 目录是第 1 版的。"""
+    for old in [*places.traces_in(raw), *places.notes_in(raw), *raw.glob("*.paths")]:
+        old.unlink()
+    for old in [raw / "unrecognised", *raw.glob(places.DRAFT_PREFIX + "*")]:
+        shutil.rmtree(old, ignore_errors=True)
+
+
+def dissolve(spool: Path, raw: Path) -> None:
+    """把剩下的文件搬进 raw，再撤掉 spool。留在后台的进程可能这时又添了一个。"""
+    while spool.is_dir():
+        for path in spool.iterdir():
+            shutil.move(path, raw / path.name)
+        try:
+            spool.rmdir()
+        except OSError as error:
+            if error.errno != errno.ENOTEMPTY:
+                raise
+    if spool.parent.name.startswith(SPOOL_PREFIX):
+        with suppress(OSError):
+            spool.parent.rmdir()
+    places.pointer_of(raw).unlink(missing_ok=True)
+
+
 def keep(spool: Path, raw: Path) -> None:
     """用临时目录里的记录换掉上一次的。"""
-    for old in records_in(raw) + list(raw.glob("*.paths")):
-        old.unlink()
+    clear(raw)
     is_other_disk = spool.stat().st_dev != raw.stat().st_dev
     if is_other_disk and any(map(is_in_use, places.traces_in(spool))):
-        return  # 留在后台的进程还在写。抄一份过来，就看不到它以后写的了。
-    for path in records_in(spool):
-        shutil.move(path, raw / path.name)
-    discard(spool, raw)
+        point_at(spool, raw)  # 留在后台的进程还在写。抄一份过来，就看不到它以后写的了。
+    else:
+        dissolve(spool, raw)
 
 
 def discard(spool: Path, raw: Path) -> None:
+    """里面没有记录，上一次的就不动。"""
     for note in places.notes_in(spool):
         note.unlink()
-    with suppress(FileNotFoundError):
-        spool.rmdir()
-        if spool.parent.name.startswith(PREFIX):
-            spool.parent.rmdir()
-    places.pointer_of(raw).unlink(missing_ok=True)
+    dissolve(spool, raw)

@@ -60,7 +60,6 @@ def finish(folder: Path, place: Path, status: int) -> bool:
         say(f"uvpool：命令失败了，也没有记录到线程池。{printable(folder)} 里仍是上一次的结果。")
     with suppress(OSError):
         raw.rmdir()
-        folder.rmdir()
     return False
 
 
@@ -85,3 +84,6 @@ def trace(command: list[str], chosen: Optional[str], settings: dict[str, str]) -
     if wants_report:
         launcher.listen_for_stop()
         report.make(folder)
+    elif not chosen:
+        with suppress(OSError):
+            folder.rmdir()
