@@ -6,6 +6,7 @@
     worker uv_cond_wait     其中第一个用到这个标识符、还没有被认领的段
     worker first .. last    连续的几段；省略一头，就是到函数的那一头为止
     a|b                     没有 a 就找 b，用于改过名的东西
+    a&b                     同时用到 a 和 b 的段
     +name                   不影响认领，但这几段里要是没有它，就告诉读者
 
 一条注解可以认领几处，用分号隔开。
@@ -58,9 +59,9 @@ def paragraphs_of(text: str) -> list[Paragraph]:
 
 
 def index_of(key: str, paragraphs: list[Paragraph]) -> int | None:
-    for name in key.split("|"):
+    for names in key.split("|"):
         for index, paragraph in enumerate(paragraphs):
-            if name in paragraph.names:
+            if paragraph.names.issuperset(names.split("&")):
                 return index
     return None
 

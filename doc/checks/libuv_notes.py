@@ -79,6 +79,7 @@ class Addresses(unittest.TestCase):
             "rinse|wash": [19],
             "brew again|fill": [16],
             "brew stir|fill": [6],
+            "brew boil&again": [16],
             "top boil": [],
             "rinse": [],
             "brew stir ..": [],
