@@ -1,6 +1,6 @@
 """把一篇文稿排成一页。排版由 markdown-it 来做；这里先把书里特有的东西换成现成的 HTML。"""
 import re
-from html import escape
+from html import escape, unescape
 from os.path import normpath
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -17,7 +17,7 @@ from .site import Site
 # 正文里别的尖括号都只是文字。
 INLINE_HTML = re.compile(r"<!--|</?(?:br|kbd|sub|sup|code) ?/?>")
 # summary 里写不了反引号，所以像名字的词要自己认出来。
-NAME_IN_SUMMARY = re.compile(r"<code>.*?</code>|(\w*(?:_|->)\w+(?:(?:\.|->)\w+)*)", re.A)
+NAME_IN_SUMMARY = re.compile(r"<code>(.+?)</code>|(\w*(?:_|->)\w+(?:(?:\.|->)\w+)*)", re.A)
 
 
 def render(tokens: list[Token]) -> str:
@@ -35,7 +35,8 @@ def sole_image(inline: Token) -> Token | None:
 
 def mark_name(found: re.Match[str]) -> str:
     """不加链接：点 summary 是为了展开。"""
-    return f"<code>{found[1]}</code>" if found[1] else found[0]
+    code = found[1] or found[2]
+    return f"<code>{escape(unescape(code))}</code>"
 
 
 class Typesetter:
@@ -119,7 +120,7 @@ class Typesetter:
             html = diagrams.inline(path, self.scope.url_of)
         else:
             url = self.site.attach(path)
-            html = f'<a href="{url}"><img src="{url}" alt="{escape(words_of(image))}"></a>'
+            html = f'<a class="enlarge" href="{url}"><img src="{url}" alt="{escape(words_of(image))}"></a>'
         caption = f"<figcaption>{self._inline(image)}</figcaption>"
         return f'<figure class="diagram"><div>{html}</div>{caption}</figure>\n'
 

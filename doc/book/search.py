@@ -9,13 +9,14 @@ from . import outline
 from .backlinks import ROUTINE, Backlinks
 from .blocks import plain
 from .editions import Editions
+from .manuscript import read_text
 from .page import SECTION, Page
 from .tables import CELL
 
 GLOSSARY = "/glossary.html"
-# 折叠起来的是答案：“先猜一猜”的不搜；其余的搜得到，但不摘录。
+# 折叠起来的是答案：“先猜一猜”的不搜；其余的搜得到，但不摘录。“细节”不是答案。
 GUESS = re.compile(r"<details>\s*<summary>猜好了.*?</details>", re.S)
-FOLDED = re.compile(r"(?<=</summary>).*?</details>", re.S)
+FOLDED = re.compile(r"(<summary>(?!细节).*?</summary>)(.*?)</details>", re.S)
 FIGURE = re.compile(r"<figure.*?</figure>", re.S)
 
 Record = dict[str, Any]
@@ -34,7 +35,7 @@ def weight(page: Page, title: str) -> float:
 def sections(page: Page) -> Iterator[Record]:
     parts = ["", "", page.title, *SECTION.split(GUESS.sub("", page.html))]
     for anchor, title, html in zip(parts[1::4], parts[2::4], parts[3::4]):
-        shown = FOLDED.sub("", html)
+        shown = FOLDED.sub(r"\1", html)
         yield {
             "url": page.url[1:] + (f"#{anchor}" if anchor else ""),
             "page": page.title,
@@ -43,7 +44,7 @@ def sections(page: Page) -> Iterator[Record]:
             "bold": " ".join(map(plain, re.findall("<strong>.*?</strong>", shown))),
             "text": text_of(FIGURE.sub("", shown)),
             "code": text_of(" ".join(FIGURE.findall(shown))),
-            "folded": text_of(" ".join(FOLDED.findall(html))),
+            "folded": text_of(" ".join(answer for _, answer in FOLDED.findall(html))),
         }
 
 
@@ -66,6 +67,11 @@ def terms(glossary: Page) -> Iterator[Record]:
         }
 
 
+def synonyms() -> list[list[str]]:
+    lines = read_text(Path(__file__).with_name("synonyms.txt")).splitlines()
+    return [line.split() for line in lines if not line.startswith("#")]
+
+
 def symbols(found: list[Record], editions: Editions, backlinks: Backlinks) -> Record:
     """“名字 文件”→ 它的每一个页面，和讲它的是 found 里的第几节。"""
     numbers = {f"/{section['url']}": number for number, section in enumerate(found)}
@@ -86,7 +92,12 @@ def write(path: Path, pages: list[Page], editions: Editions, backlinks: Backlink
     for section in found:  # 别名只输入了一部分，也要找得到。
         taught = [term for term in glossary if term["section"] == section["url"]]
         section["bold"] += "".join(f" {alias}" for term in taught for alias in term["aliases"])
-    data = {"sections": found, "symbols": symbols(found, editions, backlinks), "terms": glossary}
+    data = {
+        "sections": found,
+        "symbols": symbols(found, editions, backlinks),
+        "terms": glossary,
+        "synonyms": synonyms(),
+    }
     path.parent.mkdir(exist_ok=True)
     # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。
     path.write_text(f"window.searchData = {json.dumps(data, ensure_ascii=False)};\n", "utf-8")

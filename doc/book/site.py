@@ -13,6 +13,8 @@ from .page import Page
 
 THEME = Path("doc/theme")
 ADDRESS = re.compile(r' (href|src)="(/[^"#]*)')
+# 浏览器会在连字符后面换行，把 -> 拆开。标签里面的不算。
+ARROW = re.compile(r"-&gt;(?![^<>]*>)")
 
 
 class Site:
@@ -79,7 +81,7 @@ class Site:
             chapters=navigation.chapters(page, self.documents, self._has),
             trail=navigation.trail(page, self.documents),
             contents=navigation.contents(page),
-            body=page.html,
+            body=ARROW.sub(r'<span class="arrow">\g<0></span>', page.html),
             turn=navigation.turn(page, self.documents),
         )
         html = ADDRESS.sub(lambda found: f' {found[1]}="{root}{relocate(found[2])[1:]}', html)

@@ -1,5 +1,6 @@
 """在一本只有两章的小书里逐一犯错：每种错都得让构建失败，并且说出是哪里错了。"""
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -11,6 +12,23 @@ SOURCE = "stages/02-two/count.c"
 HEAD = "/**\n * @file\n * @brief 计数。\n */\n\n"
 FIGURE = "![图](../../diagrams/ring.svg)"
 SNIPPET = "<!-- snippet: count.c count_up -->\n```c\n```"
+TWO_QUEUES = """/** 池。 */
+struct pool {
+  int wait_list; /**< 任务 */
+};
+/** 循环。 */
+struct loop_s {
+  int wait_list; /**< 结果 */
+  int path;      /**< 路径 */
+};
+/** 状态。 */
+enum state { IS_BUSY /**< 忙 */ };
+/** 指针。 */
+int (*counter)(int) = count_up;
+/** 两次。 */
+int count_twice(struct loop_s* loop) {
+  return count_up(count_up(loop->path));
+}"""
 FILES = {
     "doc/preface.md": "# 前言\n\n从[第 2 章](../stages/02-two/README.md#加二)读起。\n",
     "diagrams/ring.dot": "digraph { a -> b }\n",
@@ -85,6 +103,44 @@ class SmallBook(unittest.TestCase):
         self.assertNotIn("01-one/count_8c", self.page("02-two/index.html"))
         self.assertIn("01-one/index.html#加一", self.page("02-two/count_8c.html"))
         self.assertIn("02-two/index.html#加二", self.page("02-two/count_8c.html"))
+
+    def linked(self, name: str) -> list[str]:
+        """这一页里，带着链接的那些反引号。"""
+        spans = re.findall("<code>(.*?)</code>", self.page(name))
+        return [re.sub("<[^>]*>", "", span) for span in spans if "<a " in span]
+
+    def test_an_ambiguous_name_is_linked_only_if_the_author_says_which(self) -> None:
+        self.append(SOURCE, TWO_QUEUES)
+        self.append(CHAPTER, "\n`wait_list` `path` `process.path` `loop->wait_list` `count_up`")
+        self.passes("doc")
+        self.assertEqual(
+            self.linked("02-two/index.html"), ["count_up", "loop-&gt;wait_list", "count_up"]
+        )
+        self.append(CHAPTER, "\n<!-- means: pool.wait_list -->")
+        self.passes("doc", f"PAGES={CHAPTER}")
+        self.assertRegex(self.page("02-two/index.html"), r'structpool.html#\w+">wait_list<')
+        self.edit(CHAPTER, "means: pool.", "means: gone.")
+        self.fails("doc", "没有 gone.wait_list")
+
+    def test_links_back_tell_calls_from_addresses_and_reach_constants(self) -> None:
+        self.append(SOURCE, TWO_QUEUES)
+        self.append(CHAPTER, "\n## 忙\n\n`IS_BUSY`\n\n## 细讲\n\n<!-- explains: count_up -->")
+        self.passes("doc")
+        text = re.sub("<[^>]*>", "", self.page("02-two/count_8c.html"))
+        self.assertIn("调用它的：count_twice。取它的地址的：counter。", text)
+        self.assertIn("IS_BUSY忙讲解：第 2 章 · 忙", text)
+        self.assertIn("count_up讲解：第 2 章 · 细讲", text)
+
+    def test_stages_share_a_page_until_something_it_calls_changes(self) -> None:
+        for name, result in ("still", "0"), ("near", "count_up(0)"), ("far", "go_near()"):
+            code = f"/** 走。 */\nint go_{name}(void) {{\n  return {result};\n}}"
+            self.append(f"stages/01-one/{name}.c", HEAD + code)
+        self.append(SOURCE, "/** 用。 */\nint go_on(void) {\n  return go_still();\n}")
+        self.passes("doc")
+        for file in "01-one/still", "02-two/near", "02-two/far":
+            self.assertIn(f"{file}_8c_source.html", self.page("02-two/sources.html"))
+        self.assertFalse((self.root / "build/doc/html/02-two/still_8c.html").exists())
+        self.assertRegex(self.page("01-one/still_8c.html"), "第 2 阶段起，<a [^>]*>go_on<")
 
     def test_prose_stays_text(self) -> None:
         self.append(CHAPTER, "\n是**粗体**。*锁是 `n`。* a@b \\ref 5%d <i> --y")
@@ -232,6 +288,10 @@ class SmallBook(unittest.TestCase):
     def test_failing_command(self) -> None:
         self.append(CHAPTER, "\n<!-- sample: false | cat -->\n```text\n无\n```")
         self.fails("check-outputs", "false . cat 失败了")
+
+    def test_command_that_leaves_the_reader_in_another_folder(self) -> None:
+        self.append(CHAPTER, "\n<!-- output: cd doc && echo 1 -->\n```text\n```")
+        self.fails("outputs", "会把读者留在别的目录里")
 
     def test_commands_from_any_makefile_are_known(self) -> None:
         self.append(

@@ -75,6 +75,8 @@ def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
     for fence in document.fences:
         if fence.kind not in ("output", "sample"):
             continue
+        if re.match(r"(?:[^(]*[&;] )?cd ", fence.argument):
+            faults.report(document.at(fence.number), "这条命令会把读者留在别的目录里；请给它套上括号")
         status, actual = run(fence.argument, folder)
         if status != 0:
             faults.report(

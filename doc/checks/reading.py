@@ -31,7 +31,7 @@ return [
   ...all("img").map((image) => !image.naturalWidth && `图没有加载：${image.src}`),
   ...all("[src], link").map((node) =>
     /^(?!file:|data:)/.test(node.src ?? node.href) && "用到了网络"),
-  /[\\ue000-\\ue002]/.test(document.body.innerText) && "留下了占位符",
+  ...all(".arrow").map((arrow) => arrow.getClientRects().length > 1 && "-> 被拆开了"),
   root.lang !== "zh-CN" && "没有标明语言",
 ].filter(Boolean);
 """
@@ -113,7 +113,9 @@ class Reading(BookTest):
     def test_a_name_leads_to_its_own_stage_and_back(self) -> None:
         for stage in "02-init-once", "05-slow-io", "07-cancel":
             chapter = Path("stages", stage, "README.md").read_text("utf-8")
-            name = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter)[-1]
+            names = re.findall(r"<!-- snippet: \w+\.[ch] (\w+)", chapter)
+            # 写在章名里的名字通向一章的开头，而不是其中的一节。
+            name = next(name for name in names if name not in chapter.partition("\n")[0])
             visit(f"{stage}/index.html")
             browser.find_element(
                 By.XPATH, f"//figure[contains(@class, 'snippet')]" f"//a[text()='{name}']"
@@ -144,6 +146,20 @@ class Reading(BookTest):
         self.assertFalse(one(".chapters").is_displayed())
         one("#menu").click()
         self.assertTrue(is_on_screen(".chapters [aria-current]"))
+
+    def test_the_open_menu_holds_the_page_still_and_closes_on_escape(self) -> None:
+        screen(390, "light")
+        visit("01-queue/index.html")
+        one("#menu").click()
+        self.assertEqual(one("html").value_of_css_property("overflow-y"), "hidden")
+        webdriver.ActionChains(browser).send_keys(Keys.ESCAPE).perform()
+        self.assertFalse(one(".chapters").is_displayed())
+        self.assertEqual(one("html").value_of_css_property("overflow-y"), "visible")
+
+    def test_a_screenshot_opens_by_itself(self) -> None:
+        visit("13-node/index.html")
+        click("img[src$='.png']")
+        until(lambda: location().endswith(".png"))
 
     def test_the_first_tab_stop_skips_to_the_text(self) -> None:
         webdriver.ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()

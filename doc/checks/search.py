@@ -51,12 +51,13 @@ class Searching(BookTest):
         ]
         self.assertEqual(wrong, [])
 
-    def test_a_name_opens_in_the_stage_being_read_or_where_it_begins(self) -> None:
+    def test_a_name_opens_in_the_version_being_read_or_where_it_begins(self) -> None:
         for page, stage in [
             ("index.html", "03-post"),
             ("01-queue/index.html", "03-post"),
             ("05-slow-io/sources.html", "05-slow-io"),
-            ("one-request.html", "07-cancel"),
+            ("one-request.html", "05-slow-io"),
+            ("11-fast/index.html", "11-fast"),
         ]:
             visit(page)
             self.assertRegex(results("uv__post")[0][1], f"^{stage}/post_8c#")
@@ -82,6 +83,11 @@ class Searching(BookTest):
             self.assertEqual(one("#search").get_property("value"), "spurious wakeup")
         one("#results [href*='glossary']").click()
         self.assertIn("spurious", one("tr:target").text)
+
+    def test_a_side_note_opens_to_show_the_hit(self) -> None:
+        search("PowerPC")
+        one("#search").send_keys(Keys.ENTER)
+        until(lambda: "PowerPC" in texts("details[open] mark"))
 
     def test_escape_returns_to_the_box(self) -> None:
         search("取消")

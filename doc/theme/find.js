@@ -19,48 +19,80 @@ const find = (() => {
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
   const stageOf = (url) => url.split("/")[0];
+  const pageOf = (url) => url.split("#")[0];
+  const synonymsOf = (text) => searchData.synonyms.find((group) => group.includes(text)) ?? [];
 
-  // “线程池的大小”就是“线程池大小”，workers 就是 worker。
-  const stem = (text) => text.replace(/(?<=.)的(?=.)|(?<=...)s$/g, "");
-  const termsNamed = (text) => searchData.terms.filter((term) =>
-    (term.stems ??= [...term.names, ...term.aliases].map(squash).map(stem)).includes(stem(text)));
+  // 几种说法是不是一回事，看它们的 key 是否相同：“线程池的大小”就是“线程池多大”，
+  // “唤醒丢失”就是“丢失唤醒”，workers 就是 worker。
+  let anySynonym;
+  function key(text) {
+    anySynonym ??= pattern(searchData.synonyms.flat());
+    const stem = text.replace(/(?<=.)的(?=.)|(?<=...)s$/g, "")
+      .replace(anySynonym, (word) => synonymsOf(word)[0]);
+    return /^\p{Script=Han}{4,}$/u.test(stem) ? [...stem].sort().join("") : stem;
+  }
 
-  // 术语表里的说法优先，取最长的；别名连同它的术语一起找。其余的交给浏览器分词。
+  // 原样出现在术语表里的，就不再换成别的说法：“任务”和“请求”各是各的术语。
+  function termsNamed(text) {
+    for (const term of searchData.terms) {
+      term.spellings ??= [...term.names, ...term.aliases].map(squash);
+      term.keys ??= term.spellings.map(key);
+    }
+    const exact = searchData.terms.filter((term) => term.spellings.includes(text));
+    const wanted = key(text);
+    return exact.length ? exact : searchData.terms.filter((term) => term.keys.includes(wanted));
+  }
+
+  // 别名连同它的术语一起找，日常的词连同它的同义词一起找。
+  function wordFor(text) {
+    const terms = termsNamed(text);
+    const names = terms.flatMap((term) => term.names.map(squash));
+    const forms = [text, ...synonymsOf(text), ...(names.includes(text) ? [] : names)];
+    return { forms: [...new Set(forms)], terms };
+  }
+
+  // 术语和同义词优先，取最长的；其余的交给浏览器分词。
   function split(query) {
     const pieces = query.normalize("NFKC").match(/\w+|\p{L}/gu) ?? [];
-    const words = [];
+    const prefix = (n) => squash(pieces.slice(0, n).join(""));
+    const isKnown = (text) => termsNamed(text).length || synonymsOf(text).length;
+    const texts = [];
     let rest = "";
     const flush = () => {
-      const segments = [...segmenter.segment(rest)].map(({ segment }) => squash(segment));
-      words.push(...segments.filter(Boolean).map((text) => ({ forms: [text], terms: [] })));
+      texts.push(...[...segmenter.segment(rest)].map(({ segment }) => squash(segment)));
       rest = "";
     };
     while (pieces.length) {
-      const prefix = (n) => squash(pieces.slice(0, n).join(""));
       let n = Math.min(pieces.length, 10);
-      while (n && !termsNamed(prefix(n)).length) n--;
+      while (n && !isKnown(prefix(n))) n--;
       if (n) {
         flush();
-        const terms = termsNamed(prefix(n));
-        const names = terms.flatMap((term) => term.names.map(squash));
-        words.push({ forms: [prefix(n), ...(names.includes(prefix(n)) ? [] : names)], terms });
+        texts.push(prefix(n));
       } else {
         rest += pieces[0].replace(/\w+/, " $& ");
       }
       pieces.splice(0, n || 1);
     }
     flush();
-    const telling = words.filter((word) => !FILLER.has(word.forms[0]));
-    return telling.length ? telling : words;
+    const all = texts.filter(Boolean);
+    const telling = all.filter((text) => !FILLER.has(text));
+    return (telling.length ? telling : all).map(wordFor);
   }
 
-  // 一个词和一节有多大关系：术语表指着这一节的最大，其次是标题、粗体和出现的次数。
+  // 一个词和一节有多大关系。一章的主题和术语表指着的那一节最大，其次是标题、粗体和出现的次数。
   function relevance(section, word, wanted, isAlone) {
-    const times = count(section.text, wanted) + 0.3 * count(section.code + section.folded, wanted);
     const has = (text) => text.search(wanted) >= 0;
-    const teaches = word.terms.some((term) => term.section === section.url);
-    return teaches * (isAlone ? 9 : 1) + 2.5 * has(section.title) + has(section.bold) +
-      0.5 * has(section.page) + (times && 0.7 + 1.5 * times / (times + 3));
+    const times = count(section.text, wanted) + 0.3 * count(section.code + section.folded, wanted);
+    const homes = word.terms.map((term) => term.section);
+    const subject = section.title.match(/^第 \d+ 章\s(.*?)：/)?.[1] ?? "";
+    let score = times ? 0.7 + 1.5 * times / (times + 3) : 0;
+    if (squash(subject) === word.forms[0]) score += isAlone ? 12 : 2;
+    if (homes.includes(section.url)) score += isAlone ? 9 : 1;
+    if (homes.map(pageOf).includes(pageOf(section.url)) && times) score += 1;
+    if (has(section.title)) score += 2.5;
+    if (has(section.bold)) score += 1;
+    if (has(section.page)) score += 0.5;
+    return score;
   }
 
   // 越少见的词越重要。重要的词要出现大半；整句原样出现的再加分。
@@ -71,22 +103,33 @@ const find = (() => {
         .map((section) => relevance(section, word, wanted, words.length < 2));
     });
     const rarity = table.map((row) => Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
+    const average = (values) => sum(values.map((value, w) => value * rarity[w])) / sum(rarity);
     const phrase = pattern([squash(query)]);
     const score = (section, i) => {
-      const share = sum(table.map((row, w) => (row[i] > 0) * rarity[w])) / sum(rarity);
+      const share = average(table.map((row) => (row[i] ? 1 : 0)));
       if (share < 0.65) return 0;
-      const mean = sum(table.map((row, w) => row[i] * rarity[w])) / sum(rarity);
-      const whole = 3 * (count(section.title, phrase) > 0) +
-        2 * (count(section.text + section.code + section.folded, phrase) > 0);
-      return section.weight * share ** 2 * (mean + whole * (words.length > 1));
+      let score = average(table.map((row) => row[i]));
+      const hasPhrase = (text) => words.length > 1 && count(text, phrase);
+      if (hasPhrase(section.title)) score += 3;
+      if (hasPhrase(section.text + section.code + section.folded)) score += 2;
+      return section.weight * share ** 2 * score;
     };
     return searchData.sections.map((section, i) => ({ ...section, score: score(section, i) }))
       .filter((section) => section.score).sort((a, b) => b.score - a.score).slice(0, 20);
   }
 
+  // 一节也找不到时，去掉术语之外的词再找：“优雅地关闭线程池”问的还是关闭线程池。
+  function findLoosely(query, words) {
+    const found = findSections(query, words);
+    const core = words.filter((word) => word.terms.length || word.forms.length > 1);
+    return found.length || !core.length ? found : findSections(query, core);
+  }
+
   // 一个名字在许多阶段里都有：取正在读的这个阶段的，没有就取引入它的那个阶段的。
   function findSymbols(query, stage) {
-    const typed = query.normalize("NFKC").toLowerCase().replace(/\(.*/, "");
+    // pthread 的函数，本书讲的是包装它的那个 uv_ 函数。
+    const typed = query.normalize("NFKC").toLowerCase().replace(/\(.*/, "")
+      .replace(/^pthread_(?=create|join)/, "uv_thread_").replace(/^pthread_/, "uv_");
     const wanted = squash(typed);
     if (!/^\w{2,}$/.test(wanted)) return [];
     return Object.entries(searchData.symbols).map(([key, places]) => {
@@ -108,7 +151,7 @@ const find = (() => {
     if (!words.length) return { marks: [], results: [] };
     const symbols = findSymbols(query, stage).slice(0, 5);
     const terms = [...new Set(words.flatMap((word) => word.terms))].slice(0, 2);
-    let sections = findSections(query, words);
+    let sections = findLoosely(query, words);
     const explained = query.match(/[_＿]/) && !terms.length && symbols[0]?.rank < 1000 &&
       symbols[0].section;
     if (explained) sections = [explained, ...sections.filter(({ url }) => url !== explained.url)];

@@ -39,6 +39,7 @@
   }
 
   function items(query) {
+    if (!window.searchData) return [element("li", "搜索的数据没有载入。按回车再试一次。")];
     if (query.length > MAX_LENGTH) return [element("li", `太长了：最多搜索 ${MAX_LENGTH} 个字。`)];
     const { marks, results } = find(query, stage);
     return results.length ? results.map((result) => item(result, marks))
@@ -52,10 +53,20 @@
     if (url.href !== location.href) history.replaceState(history.state, "", url);
   }
 
+  // 数据第一次用到时才加载。失败了就忘掉这一次，下次输入时再试。
   let loading;
+  const load = () => (loading ??= new Promise((resolve) => {
+    const script = Object.assign(element("script"), { src: root + "search-data.js" });
+    script.onload = script.onerror = () => {
+      if (!window.searchData) loading = null;
+      script.remove();
+      resolve();
+    };
+    document.head.append(script);
+  }));
+
   async function show() {
-    await (loading ??= new Promise((onload) => document.head.append(
-      Object.assign(element("script"), { src: root + "search-data.js", onload }))));
+    await load();
     const query = box.value.trim();
     remember(query);
     list.hidden = !query;
@@ -80,6 +91,8 @@
       if (!parent.closest("svg, .player")) texts.push(walker.currentNode);
     }
     for (const text of texts) text.replaceWith(...marked(text.data, wanted));
+    for (const summary of article.querySelectorAll("details:has(mark) > summary"))
+      summary.parentElement.open ||= summary.textContent.startsWith("细节");
     const first = [...article.querySelectorAll("mark")].find((mark) => mark.checkVisibility());
     const isArriving = performance.getEntriesByType("navigation")[0].type === "navigate";
     if (isArriving && first?.getBoundingClientRect().bottom > innerHeight - 40)
@@ -101,11 +114,18 @@
     const stops = [box, ...(list.hidden ? [] : list.querySelectorAll("a"))];
     const at = stops.indexOf(document.activeElement);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "/" && at < 0) box.focus();
-    else if (event.key === "Escape" && !list.hidden) box.focus(), dismiss();
-    else if (event.key === "Enter" && at === 0) show().then(() => list.querySelector("a")?.click());
-    else if (step && at >= 0) stops[at + step]?.focus();
-    else return;
+    if (event.key === "/" && at < 0) {
+      box.focus();
+    } else if (event.key === "Escape" && !list.hidden) {
+      box.focus();
+      dismiss();
+    } else if (event.key === "Enter" && at === 0) {
+      show().then(() => list.querySelector("a")?.click());
+    } else if (step && at >= 0) {
+      stops[at + step]?.focus();
+    } else {
+      return;
+    }
     event.preventDefault();
   });
 

@@ -27,7 +27,7 @@ class Chromium:
             "--disable-background-networking",
             "--disable-gpu",
             "--disable-dev-shm-usage",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ]:
             options.add_argument(flag)
         if os.geteuid() == 0:
