@@ -33,15 +33,16 @@ Libs: -L\${prefix}/lib -luvpool -pthread
 END
 }
 
-# install 先删掉旧文件再写新的，所以不妨碍正被跟踪的程序。
+# 都是先删掉旧文件再写新的，所以不妨碍正被跟踪的程序。
 install_command() {
   if ! missing=$(echo "$COMMAND_NEEDS" | xargs sh stages/packages.sh check 2>&1); then
     echo "没有安装 uvpool 命令（trace、report 和 plug）。$missing"
     return
   fi
   install -D -m 755 "$COMMAND_BUILT/bin/uvpool" "$root/bin/uvpool"
-  (cd "$COMMAND_BUILT" &&
-    find lib -name __pycache__ -prune -o -type f -exec install -D -m 644 {} "$root/{}" \;)
+  mkdir -p "$root/lib"
+  cp -R --remove-destination "$COMMAND_BUILT/lib/uvpool" "$root/lib"
+  chmod -R a+rX "$root/lib/uvpool"
   echo '这样查看一个程序的线程池：'
   printf '  %s/bin/uvpool trace -- node app.js\n' "$(escaped "$prefix")"
 }
