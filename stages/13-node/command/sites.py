@@ -3,7 +3,7 @@ from functools import cache
 from typing import NamedTuple, Optional
 
 from .kinds import LOOKUPS
-from .records import Pool
+from .model import Pool
 from .words import printable
 
 

@@ -21,20 +21,17 @@ int napi_create_function(void* env, const char* name, size_t length,
 void* napi_register_module_v1(void* env, void* exports);
 /** @endcond */
 
-/** 本线程最近说出的出处。 */
-static _Thread_local char caller[TRACE_MAX_CALLER + 1];
-
 /**
- * JavaScript 里的 announce(text)。空字符串是不知道。
+ * JavaScript 里的 announce(text)。
  * @context 运行 JavaScript 的线程，不持锁。
  */
 static void* announce(void* env, void* call) {
-  size_t argc = 1, length = 0;
+  char caller[TRACE_MAX_CALLER + 1] = "";
+  size_t argc = 1;
   void *text = NULL, *result = NULL;
   napi_get_cb_info(env, call, &argc, &text, NULL, NULL);
-  napi_get_value_string_utf8(env, text, caller, sizeof(caller), &length);
-  bool was_unclaimed = uvpool_announce_caller(length > 0 ? caller : NULL);
-  napi_get_boolean(env, was_unclaimed, &result);
+  napi_get_value_string_utf8(env, text, caller, sizeof(caller), NULL);
+  napi_get_boolean(env, uvpool_announce_caller(caller), &result);
   return result;
 }
 
