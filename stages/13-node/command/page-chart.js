@@ -119,7 +119,8 @@ class Painter {
 
   axis() {
     const { pen, width, from, to } = this, { bottom } = this.chart;
-    const rough = ((to - from) * 90) / width, power = 10 ** Math.floor(Math.log10(rough));
+    const spacing = 90 + 8 * Math.log10(1 + to / 1e9); // 运行得久，数字就长。
+    const rough = ((to - from) * spacing) / width, power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((times) => times * power >= rough);
     const digits = Math.max(0, 9 - Math.floor(Math.log10(step)));
     this.ink("faint");
@@ -204,22 +205,18 @@ class Painter {
     }));
   }
 
-  // 虚线框出它的两段等待，实线框出执行；它一生之外的时间变淡。
+  // 虚线框出它的两段等待，实线框出执行。
   chosen(i) {
     const { pool, pen, width } = this, { queue, lanes, lane, results, bottom } = this.chart;
     if (pool.collected[i] < this.from || pool.queued[i] > this.to) return;
     const [joined, began, ended, called] =
       [pool.queued, pool.started, pool.ended, pool.collected].map((times) => this.x(times[i]));
-    this.ink("paper", 0.3);
-    pen.fillRect(0, queue.top, joined, bottom);
-    pen.fillRect(called + 2, queue.top, width, bottom);
-
     this.ink("ink");
     const text = `${pool.name(i)} 共 ${duration(pool.life(i))}`;
     pen.fillText(text, Math.min(joined, width - pen.measureText(text).width), queue.top / 2 - 1);
     pen.setLineDash([4, 3]);
     pen.strokeRect(joined, queue.top, began - joined, lanes.top + lanes.height - queue.top);
-    pen.strokeRect(ended, results.top, called - ended, results.height + GAP + 23);
+    pen.strokeRect(ended, results.top, called - ended, bottom - results.top - 1);
     pen.setLineDash([]);
     if (!pool.ran(i)) return;
 

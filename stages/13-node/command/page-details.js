@@ -17,10 +17,10 @@ class Details {
     Object.assign(this, { panel, pool, jumpTo });
   }
 
-  link(i, label) {
+  link(i, ...label) {
     const swatch = element("i");
     swatch.style.background = this.pool.color(i);
-    return button(() => this.jumpTo(i), swatch, label);
+    return button(() => this.jumpTo(i), swatch, ...label);
   }
 
   outcome(i) {
@@ -48,7 +48,7 @@ class Details {
   extend(list, members, count) {
     const { pool } = this, next = members.slice(0, count), rest = members.slice(count);
     const links = next.map((j) =>
-      this.link(j, [pool.title(j), pool.origin(j), this.outcome(j)].filter(Boolean).join("，")));
+      this.link(j, `${pool.title(j)}，${this.outcome(j)}`, element("small", pool.origin(j))));
     list.append(...links.map((link) => element("li", link)));
     if (rest.length > 0) {
       const more = element("li", button(() => {

@@ -45,7 +45,7 @@ class Requests {
   name(i) { return this.kinds[this.kind[i]]; }
   color(i) { return this.colors[this.kind[i]]; }
   title(i) { return `${this.name(i)} ${this.texts[this.text[i]]}`.trim(); }
-  origin(i) { return this.sites[this.site[i]]?.filter(Boolean).join("　"); }
+  origin(i) { return this.sites[this.site[i]]?.filter(Boolean).join("　") ?? ""; }
 
   where(isWanted) { return [...this.queued.keys()].filter(isWanted); }
   slowest(isWanted) { return best(this.where(isWanted), (i) => this.life(i)); }

@@ -24,7 +24,8 @@ def row(cells: list[str], tag: str, text_columns: int) -> str:
 def table(data: Table) -> str:
     head = row(data.heads, "th", data.text_columns)
     body = "".join(row(cells, "td", data.text_columns) for cells in data.rows)
-    return f'<div class="scroll"><table><thead>{head}<tbody>{body}</table></div>'
+    classes = "scroll wordy" if data.text_columns > 2 else "scroll"
+    return f'<div class="{classes}"><table><thead>{head}<tbody>{body}</table></div>'
 
 
 def section(data: Section) -> str:

@@ -190,7 +190,7 @@ class Page(unittest.TestCase):
         self.assertEqual(every(".overflows"), [])
         screen(390, "light")
         hint = "return getComputedStyle(arguments[0], '::after').content"
-        self.assertIn("左右滑动", browser.execute_script(hint, one(".overflows")))
+        self.assertIn("左右滑动", browser.execute_script(hint, one(".overflows h2")))
         self.assertLessEqual(browser.execute_script("return document.body.scrollWidth"), 390)
 
     def test_time_without_detail_is_not_shown_as_idle(self):
