@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from tests.tools.bugs import bugs, catch
-from tests.tools.explore.report import captions, explorer, story
-from tests.tools.explore.report.commands import record
+from tests.tools.explore.report import captions, ending, hunt, layout, story
 from tests.tools.explore.report.explorer import Scenario, Schedule, scenario_named
-from tests.tools.explore.report.recording import Recording
+from tests.tools.explore.report.recording import Recording, record
 from . import frames, timeline
 from .challenges import CHALLENGES
 from .frames import Frame
@@ -49,7 +48,8 @@ def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
             raise SystemExit(
                 f"doc/book/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
             ) from None
-        choices = recording.schedule.choices.ljust(forks.index(fork), "0") + str(pick)
+        made = recording.schedule.choices
+        choices = (*made, *[0] * (forks.index(fork) - len(made)), pick)
         recording, start = record(replace(recording.schedule, choices=choices)), fork
     return recording
 
@@ -65,7 +65,9 @@ def as_run(recording: Recording, player: Player) -> Run:
         "frames": pictures,
         "limits": player.limits,
         "sources": {file: Path(file).read_text("utf-8").splitlines() for file in files},
-        "ending": story.conclusion(recording, story.steps_told(recording, False))
+        "ending": layout.conclusion(
+            ending.conclusion(recording, story.steps_told(recording, False))
+        ).split("\n")
         if recording.failure
         else ["✓ 顺利走完，场景检查的承诺都成立。"],
     }
@@ -80,7 +82,7 @@ def frames_saying(words: str, pictures: list[Frame]) -> list[Frame]:
 def good_run(good: Good, player: Player, program: str) -> Run:
     recording = follow(scenario_named(good.scenario, program), good.cues)
     if recording.failure:
-        raise SystemExit(f"本该正确的执行出了错：\n{story.tell(recording, False)}")
+        raise SystemExit(f"本该正确的执行出了错：\n{layout.text(story.tell(recording))}")
     run = as_run(recording, player)
     rest = run["frames"]
     for words, note in good.notes:
@@ -113,7 +115,7 @@ def explain(bug: bugs.Bug, pictures: list[Frame]) -> str:
 
 def bad_run(bug: bugs.Bug, player: Player) -> Run:
     target = bug.target if bug.catcher == "场景" else player.goods[0].scenario
-    result = explorer.search(scenario_named(target, catch.build(bug, "explorer")), 2, 5_000_000)
+    result = hunt.search(scenario_named(target, catch.build(bug, "explorer")))
     if not result.is_bug:
         raise SystemExit(f"{bug.name} 没有照预想的那样出错；用 make break BUG={bug.name} 查看。")
     run = as_run(record(result.schedule), player)

@@ -2,7 +2,7 @@
 
 文件的开头是几行“键：值”，空一行是解释，然后是补丁。补丁不带行号：
 “--- 文件名”开始一处改动，它的上下文和删掉的行必须在那个文件里恰好出现一次。
-解释可以用 {文字} 引用故事里的某一步，见 catch.py。
+解释可以用 {文字} 引用经过里的某一步，见 catch.py。
 """
 
 import difflib
@@ -75,7 +75,7 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
         )
         text = files.get(name) or read(name)
         if text.count(old) != 1:
-            raise DoesNotApply(f"补丁打不上：{name} 被改过了，" f"里面不再恰好有一处是这样的：{old.rstrip()}")
+            raise DoesNotApply(f"补丁打不上：{name} 被改过了，里面不再恰好有一处是这样的：{old.rstrip()}")
         files[name] = text.replace(old, new)
     return files
 
@@ -84,17 +84,21 @@ def patched_files(bug: Bug) -> dict[str, str]:
     return apply(bug.patch, lambda name: original(bug, name))
 
 
+def diff_rows(name: str, old_text: str, new_text: str) -> Iterator[tuple[str, str, str]]:
+    """一个文件的改动：行号、记号、文字。行号是改动之后的，和经过里的一致；文件名没有记号。"""
+    old, new = old_text.splitlines(), new_text.splitlines()
+    for i, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
+        yield ("", " ", "……") if i else ("", "", name)
+        for tag, old_from, old_to, new_from, new_to in group:
+            if tag != "equal":
+                yield from (("", "-", line) for line in old[old_from:old_to])
+            sign = " " if tag == "equal" else "+"
+            yield from ((str(n + 1), sign, new[n]) for n in range(new_from, new_to))
+
+
 def patch_rows(bug: Bug) -> Iterator[tuple[str, str, str]]:
-    """补丁的各行：行号、记号、文字。行号是改动之后的，和故事里的一致；文件名没有记号。"""
     for name, text in patched_files(bug).items():
-        old, new = original(bug, name).splitlines(), text.splitlines()
-        for i, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
-            yield ("", " ", "……") if i else ("", "", name)
-            for tag, old_from, old_to, new_from, new_to in group:
-                if tag != "equal":
-                    yield from (("", "-", line) for line in old[old_from:old_to])
-                sign = " " if tag == "equal" else "+"
-                yield from ((str(n + 1), sign, new[n]) for n in range(new_from, new_to))
+        yield from diff_rows(name, original(bug, name), text)
 
 
 def show_patch(bug: Bug) -> str:

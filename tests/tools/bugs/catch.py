@@ -5,25 +5,29 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
+import textwrap
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from threading import Lock
 
-from tests.tools import overlay, terminal
-from tests.tools.explore.report import captions, commands, explorer, story
-from tests.tools.explore.report.recording import Step
+from tests.tools import overlay, runner, terminal
+from tests.tools.explore.report import captions, commands, explorer, finding, hunt, layout
+from tests.tools.explore.report import settings, story
+from tests.tools.explore.report.ending import Line
+from tests.tools.explore.report.recording import Step, record
+from tests.tools.explore.report.story import Story
 from tests.tools.explore.report.symbols import Place
 from . import bugs
 from .bugs import Bug
 
 # 一条测试最多等几秒。
 TEST_SECONDS = 2
-# 解释里的 {文字} 指故事里最后一个含有这些文字的步骤。
+# 解释里的 {文字} 指经过里最后一个含有这些文字的步骤。
 KEY_STEP = re.compile(r"\{(.+?)\}")
 # 两种程序各自的构建规则。
 RULES = {"explorer": "tests/tools/explore/build.mk", "test": "tests/build.mk"}
@@ -34,8 +38,12 @@ BUILDING: dict[tuple[str, str], Lock] = defaultdict(Lock)
 @dataclass(frozen=True)
 class Outcome:
     is_caught: bool
-    report: str
+    story: Story | None = None  # 被测试抓住的，经过里没有步骤，只有结论
     why: str = ""  # 填上了步数的解释
+    remark: str = ""  # 没有经过可讲时，为什么没抓住
+
+    def text(self) -> str:
+        return layout.text(self.story) if self.story else self.remark
 
 
 def make(program: str, stage: str, *arguments: str) -> None:
@@ -62,26 +70,29 @@ def build_correct(program: str, stage: str) -> str:
     return out
 
 
+def layer_of(bug: Bug) -> Path:
+    return overlay.write_layer(bug.directory / "layer", bugs.patched_files(bug))
+
+
 def build(bug: Bug, program: str) -> str:
     """只编译补丁改动的文件，其余的借用不带错误的版本。"""
     with BUILDING[program, bug.stage]:
         base = build_correct(program, bug.stage)
     out = bug.directory / program
-    layer = overlay.write_layer(bug.directory / "layer", bugs.patched_files(bug))
     make(
         program,
         bug.stage,
         "-f",
         "tests/tools/bugs/build.mk",
         f"BASE={base}",
-        f"LAYER={layer}",
+        f"LAYER={layer_of(bug)}",
         f"OUT={out}",
     )
     return f"{out}/{program}"
 
 
 def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
-    """解释里提到的每一步是故事的第几步；故事里没有这一步就是 0。"""
+    """解释里提到的每一步是经过的第几步；经过里没有这一步就是 0。"""
     return {
         words: max((i for i, step in enumerate(steps, 1) if words in step.caption), default=0)
         for words in KEY_STEP.findall(bug.why)
@@ -90,43 +101,33 @@ def find_key_steps(bug: Bug, steps: list[Step]) -> dict[str, int]:
 
 def catch_by_exploring(bug: Bug) -> Outcome:
     scenario = explorer.scenario_named(bug.target, build(bug, "explorer"))
-    result = commands.search(scenario)
-    if result.verdict == "ok":
-        return Outcome(False, f"场景 {scenario.name} 试了 {result.runs} 种交错，没有发现问题。")
+    result, in_full = hunt.search(scenario, settings.limits()), settings.wants_every_step()
     if result.verdict != bug.expected:
-        return Outcome(False, commands.describe_failure(result))
+        found = finding.explain(result, in_full)
+        return Outcome(False, found.story, remark=found.summary)
 
-    recording, in_full = commands.record(result.schedule), commands.wants_full_story()
+    recording = record(result.schedule, explorer.NO_FORKS)
     numbers = find_key_steps(bug, story.steps_told(recording, in_full))
     why = KEY_STEP.sub(lambda found: str(numbers[found[1]] or "?"), bug.why)
-    return Outcome(all(numbers.values()), story.tell(recording, in_full, numbers.values()), why)
+    told = finding.tell(result, recording, in_full, numbers.values())
+    return Outcome(all(numbers.values()), told, why)
 
 
 def catch_by_testing(bug: Bug) -> Outcome:
     if subprocess.run(["sh", "stages/packages.sh", "check", "libcmocka-dev"]).returncode != 0:
         raise SystemExit(1)
-    program = build(bug, "test")
-    # 名字不对时，测试程序会列出所有测试和它们的承诺。
-    listing = subprocess.run([program, "?"], capture_output=True, encoding="utf-8").stderr
-    [promise] = re.findall(rf"(?m)^ +{bug.target} +(.*)", listing)
-    done = subprocess.run(
-        ["timeout", "-s", "KILL", str(TEST_SECONDS), program, bug.target],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode == 0:
-        return Outcome(False, f"测试 {bug.target} 通过了。")
-    said = [
-        f"不成立的断言在 {file}:{line}：{Place(file, int(line), '').source()}"
-        for file, line in re.findall(r"(tests/\S+):(\d+): error", done.stdout)[:1]
-    ]
-    if done.returncode == -signal.SIGKILL:
-        said.append(f"卡住了，{TEST_SECONDS} 秒还没结束。")
-    return Outcome(
-        True, "\n  ".join([f"这个错误不挑交错，测试 {bug.target} 就能抓住它。\n\n" f"✗ 违背了承诺：“{promise}”。", *said])
-    )
+    results = runner.run([build(bug, "test"), "--only", bug.target], TEST_SECONDS)
+    failed = next((result for result in results if result.has_failed), None)
+    if failed is None:
+        return Outcome(False, remark=f"测试 {bug.target} 通过了。")
+    lines = [Line(f"检查没有通过：“{failed.promise}”。")]
+    if failed.assertion:
+        place = Place(*failed.assertion, "")
+        lines.append(Line(f"不成立的断言是 {place.source()}", place))
+    if failed.ending == "hung":
+        lines.append(Line(f"卡住了，{TEST_SECONDS} 秒还没结束。"))
+    introduction = f"这个错误不挑交错，测试 {bug.target} 就能抓住它。"
+    return Outcome(True, Story([introduction], [], [], lines), bug.why)
 
 
 def catch(bug: Bug) -> Outcome:
@@ -134,19 +135,22 @@ def catch(bug: Bug) -> Outcome:
     try:
         return catchers[bug.catcher](bug)
     except bugs.DoesNotApply as error:
-        return Outcome(False, str(error))
+        return Outcome(False, remark=str(error))
 
 
 def show_one(bug: Bug) -> int:
     print(f"{bug.name}：{bug.title}\n\n{bugs.show_patch(bug)}\n", flush=True)
     outcome = catch(bug)
-    print(outcome.report + "\n")
+    print(outcome.text() + "\n")
     if not outcome.is_caught:
         print("这个错误没有照预想的那样被抓住。")
         return 1
-    print(story.wrap(captions.spaced((outcome.why or bug.why).replace("\n", ""))))
+    why = [captions.spaced(outcome.why.replace("\n", ""))]
     if bug.origin:
-        print(f"libuv 真的犯过这个错误，修正它的提交是 {bug.origin}。")
+        why.append(f"libuv 真的犯过这个错误，修正它的提交是 {bug.origin}。")
+    print("\n".join(map(layout.wrap, why)))
+    about = {"name": bug.name, "title": bug.title, "patch": list(bugs.patch_rows(bug)), "why": why}
+    settings.save_result(outcome.story, bug.stage, about)
     return 0
 
 
@@ -158,7 +162,7 @@ def try_all(chosen: list[Bug]) -> int:
             mark = "✓" if outcome.is_caught else "✗"
             print(f"  {mark} {bug.stage:<14}{bug.name:<28}{bug.title}", flush=True)
             if not outcome.is_caught:
-                print(re.sub("(?m)^(?=.)", "      ", outcome.report))
+                print(textwrap.indent(outcome.text(), "      "))
     return terminal.tally(verdicts)
 
 
@@ -184,17 +188,18 @@ def main(command: str, *stages: str) -> int:
     name = terminal.setting("BUG").lower().replace("_", "-")
     if not name and not stages:
         return try_all(chosen)
+    if not name and not chosen:
+        print("这个阶段没有准备故意写错的版本。")
+        return 0
     if not name:
-        print(
-            f"{menu(chosen)}\n\n" f"挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}"
-            if chosen
-            else "这个阶段没有准备故意写错的版本。"
-        )
+        print(f"{menu(chosen)}\n\n挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}")
         return 0
 
     bug = find(name, chosen)
     if command == "break":
         return show_one(bug)
+    if terminal.setting("FILE"):
+        return commands.examine_file(command, bug.stage, str(layer_of(bug)))
     if bug.catcher != "场景":
         raise SystemExit(f"探索器看不到 {name}，请改用 make {stage_goal(bug)} break BUG={name}。")
     if command != "explore" and not terminal.setting("SCENARIO"):

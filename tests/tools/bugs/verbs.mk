@@ -2,12 +2,7 @@
 
 .PHONY: break
 
-# $(call with-bug,命令)：对 BUG 指定的错误执行命令。
-define with-bug
-@$(call need,gcc libc6-dev python3)
-+@MAKE='$(MAKE)' $(PYTHON) tests.tools.bugs.catch $1 $(SELECTED)
-endef
-
 ## [stage-N] break [BUG=...]: 列出故意写错的版本，或者看其中一个怎样出错；不写阶段就全部试一遍
-break:
-	$(call with-bug,$@)
+break $(if $(BUG),explore step):
+	@$(call need,gcc libc6-dev python3)
+	+@MAKE='$(MAKE)' CC='$(CC)' $(PYTHON) tests.tools.bugs.catch $@ $(SELECTED)

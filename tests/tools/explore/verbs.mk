@@ -1,6 +1,6 @@
 # 探索线程的交错。第 N 阶段要通过第 2 到 N 阶段的全部场景。
 
-.PHONY: explore step check-explorer
+.PHONY: explore step
 
 threaded = $(or $(filter-out 01-%,$1),$(error 第 1 阶段还没有线程，没有交错可言；请从 stage-2 开始))
 explorer-dir = $(or $(OUT),\
@@ -16,21 +16,18 @@ define run-explorer
 endef
 
 ## [stage-N] explore: 搜索线程的交错；可以加 SCENARIO=名字、PREEMPTIONS=次数
+## explore FILE=prog.c: 搜索你自己的程序，可以加 ARGS=参数；step 也能这样用
 ## stage-N step [BUG=...]: 由你来当调度器，一步一步地走
 ifdef BUG
+# 打上错误再探索，是故意写错的版本自己的事，规则在它们那里。
+else ifdef FILE
 explore step:
-	$(call with-bug,$@)
+	@$(call need,gcc libc6-dev python3)
+	+@MAKE='$(MAKE)' CC='$(CC)' $(PYTHON) tests.tools.explore.report.commands $@ \
+	  $(lastword $(SELECTED))
 else
 explore:
 	$(call run-explorer,$@,$(call threaded,$(if $(LAYER)$(OUT),$(ONE),$(EACH))))
 step:
 	$(call run-explorer,$@,$(call threaded,$(ONE)))
 endif
-
-### check-explorer: 检查探索器自己
-check-explorer:
-	@$(call need,gcc libc6-dev python3)
-	+@$(call build,tests/tools/explore/build.mk,02-init-once) OUT=build/explore/selftest \
-	  SCENARIOS='$(wildcard tests/tools/explore/selftest/*.c)' explorer
-	+@MAKE='$(MAKE)' $(PYTHON) tests.tools.explore.selftest.selftest \
-	  build/explore/selftest/explorer

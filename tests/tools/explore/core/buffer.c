@@ -11,13 +11,15 @@
 #include <core.h>
 
 /** 把一次写排进写缓冲。调用者保证还有空位。 */
-void buffer_push(struct store store) {
-  char value[24];
-  snprintf(value, sizeof(value), "%" PRIu64, store.value);
-  trace_watch(store.address, store.size);
-  trace_thread(self, "buffer", store.address, (long)store.size, value);
-  self->buffer[self->buffered++] = store;
-  self->history = mix(self->history, store.value);
+void buffer_push(void* address, size_t size, uint64_t value,
+                 const struct clock* released) {
+  char text[24];
+  snprintf(text, sizeof(text), "%" PRIu64, value);
+  trace_watch(address, size);
+  trace_thread(self, "buffer", address, (long)size, text);
+  self->buffer[self->buffered++] =
+      (struct store){address, size, value, *released};
+  remember(value);
 }
 
 /** 让最早的那次写落地，从此所有线程都看得见它。 */
@@ -25,6 +27,7 @@ void buffer_land(void) {
   struct store store = self->buffer[0];
   memmove(self->buffer, self->buffer + 1,
           (size_t)--self->buffered * sizeof(store));
+  trace_watch(store.address, store.size);
   trace("land", store.address, (long)store.size);
   memcpy(store.address, &store.value, store.size);
   shadow_of(store.address)->released = store.released;

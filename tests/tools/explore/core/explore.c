@@ -8,14 +8,14 @@
 /** 等到别的线程都走不动。它们做过的事，都发生在此后的检查之前。 */
 static void settle(void) {
   static const long never = 0;
-  model_step((struct step){"settle", self, &never, .is_patient = true});
+  model_step((struct step){"settle", self, &never, .patience = IDLE});
   for (struct thread* t = threads; t < threads + thread_count; t++) {
     clock_join(&self->clock, &t->clock);
-    t->clock.of[t->id]++;
+    clock_tick(t);
   }
 }
 
-/** 开场：执行 prepare，再等别的线程都停下。这一段只走一种交错，故事里用 text 带过。 */
+/** 开场：执行 prepare，再等别的线程都停下。这一段只走一种交错，经过里用 text 带过。 */
 void explore_prologue(void (*prepare)(void), const char* text) {
   scheduler_set_scripted(true);
   prepare();
@@ -31,7 +31,7 @@ void explore_settle(void) {
   settle();
 }
 
-/** 在故事里添一句话。不影响执行。 */
+/** 在经过里添一句话。不影响执行。 */
 void explore_say(const char* text, const void* object) {
   ENTER();
   trace_thread(self, "say", object, 0, text);
@@ -57,18 +57,17 @@ void explore_await(struct milestone* milestone, const char* text) {
   trace("await", milestone, 0);
 }
 
-/** 检查一条承诺。 */
+/** 检查一件应当成立的事。 */
 void explore_check(bool holds, const char* promise, const void* object) {
   ENTER();
   if (!holds)
-    fail("assert", object, 0, promise);
+    fail("assert", object, true, promise);
 }
 
 /** 把一个全局变量当作已经释放。场景用全局变量而不用 malloc，对象才有名字。 */
 void explore_free(const void* object, size_t size) {
   ENTER();
-  model_drain();
-  shadow_free(object, size);
+  model_release(object, size);
 }
 
 /** 已经给自己起了名字的线程数。 */

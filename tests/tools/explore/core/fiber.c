@@ -7,16 +7,18 @@
  */
 #include <errno.h>
 #include <setjmp.h>
-#include <stdint.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 
 #include <core.h>
 
-static char stacks[MAX_THREADS][256 << 10]; /**< 各个纤程的栈 */
-static jmp_buf starts[MAX_THREADS];         /**< 各个纤程的起点 */
-static jmp_buf pauses[MAX_THREADS + 1];     /**< 各个纤程停在哪里 */
+/** 栈的低端有这么多字节不许访问，溢出才会崩溃，而不是写坏邻居。 */
+#define GUARD_SIZE (64 << 10)
+
+static jmp_buf starts[MAX_THREADS];     /**< 各个纤程的起点 */
+static jmp_buf pauses[MAX_THREADS + 1]; /**< 各个纤程停在哪里 */
 static jmp_buf* resumes[MAX_THREADS + 1]; /**< 下次从起点还是从停下处继续 */
-static ucontext_t creator;                /**< fiber_setup 的现场 */
+static ucontext_t creator;                /**< prepare_fiber 的现场 */
 static void (*fiber_entry)(void); /**< 纤程的入口，不会返回 */
 
 /** 在新栈上记下起点就回去。以后每次跳到起点，都是一个崭新的纤程。 */
@@ -26,25 +28,32 @@ static void mark_start(int fiber) {
   fiber_entry();
 }
 
+/** 纤程的栈从哪里往下长。各个栈错开一点，不然它们会挤在缓存的同一组里。 */
+char* fiber_stack_top(int fiber) {
+  return memory_stack(fiber) + STACK_SIZE - (size_t)fiber % 4 * 1024;
+}
+
 /** 准备好一个纤程的栈和起点。 */
 static void prepare_fiber(int fiber) {
   ucontext_t context;
+  mprotect(memory_stack(fiber), GUARD_SIZE, PROT_NONE);
   getcontext(&context);
-  context.uc_stack.ss_sp = stacks[fiber];
-  context.uc_stack.ss_size = sizeof(stacks[fiber]);
+  context.uc_stack.ss_sp = memory_stack(fiber);
+  context.uc_stack.ss_size =
+      (size_t)(fiber_stack_top(fiber) - memory_stack(fiber));
   makecontext(&context, (void (*)(void))mark_start, 1, fiber);
   swapcontext(&creator, &context);
 }
 
-/** 准备好所有纤程，它们都从 entry 开始执行。 */
+/** 所有纤程都从 entry 开始执行。 */
 void fiber_setup(void (*entry)(void)) {
   fiber_entry = entry;
-  for (int fiber = 0; fiber < MAX_THREADS; fiber++)
-    prepare_fiber(fiber);
 }
 
 /** 让纤程下次从头开始。 */
 void fiber_rewind(int fiber) {
+  if (resumes[fiber] == NULL)
+    prepare_fiber(fiber);
   resumes[fiber] = &starts[fiber];
 }
 
@@ -52,12 +61,9 @@ void fiber_rewind(int fiber) {
 void fiber_switch(int from, int to) {
   int saved_errno = errno;
   resumes[from] = &pauses[from];
-  if (_setjmp(pauses[from]) == 0)
+  if (_setjmp(pauses[from]) == 0) {
+    locals_switch(to);
     _longjmp(*resumes[to], 1);
+  }
   errno = saved_errno;
-}
-
-/** 这个地址是否在某个纤程的栈上。 */
-bool fiber_owns(const void* address) {
-  return (uintptr_t)address - (uintptr_t)stacks < sizeof(stacks);
 }

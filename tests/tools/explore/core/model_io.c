@@ -2,12 +2,14 @@
  * @file
  * @brief eventfd、管道、套接字和 epoll 的替身。
  *
- * 描述符都是非阻塞的，里面只有一个计数；epoll 只会等可读，一个描述符只能登记在一处。
+ * 描述符里只有一个计数；epoll 只会等可读，一个描述符只能登记在一处。
+ * 管道和套接字不阻塞，也不传递内容，所以只给场景用。
  */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/types.h>
 
 #include <model.h>
@@ -15,13 +17,12 @@
 /** 最多打开几个描述符。编号不复用，所以用到已关闭的描述符总能发现。 */
 #define MAX_FILES 32
 
-size_t model_fwrite(const char* data, size_t size, size_t count, FILE* file);
-
 /** 一个描述符。它的影子的 value 是可读的计数，对 epoll 实例是可读的描述符数。 */
 struct file {
   struct file* target;      /**< 写的是谁的计数；已关闭时是 NULL */
   bool is_pipe;             /**< 计数的单位是字节 */
-  bool is_socket;           /**< 故事里不把它叫作 eventfd */
+  bool is_blocking;         /**< 计数是 0 时，读它的线程要等 */
+  bool is_socket;           /**< 经过里不把它叫作 eventfd */
   struct file* epoll;       /**< 登记在哪个 epoll 实例里 */
   struct epoll_event event; /**< 登记的事件 */
 };
@@ -34,7 +35,7 @@ static int open_file(bool is_pipe) {
   if (fd >= MAX_FILES)
     fail("unsupported", NULL, 0, "这么多描述符");
   files[fd] = (struct file){.target = &files[fd], .is_pipe = is_pipe};
-  self->history = mix(self->history, (uint64_t)fd);
+  remember((uint64_t)fd);
   return fd;
 }
 
@@ -45,6 +46,8 @@ static struct file* files_end(void) {
 
 /** 找到一个开着的描述符。 */
 static struct file* file_of(int fd) {
+  if (fd >= 0 && fd < 3)
+    fail("unsupported", NULL, 0, "标准输入输出的描述符");
   bool was_opened = fd >= 3 && fd < files_end() - files;
   if (!was_opened || files[fd].target == NULL)
     fail("misuse", NULL, 0, "用了一个没有打开或者已经关闭的描述符");
@@ -67,7 +70,7 @@ static void set_epoll(struct file* file, struct file* epoll) {
   set_count(file, count);
 }
 
-/** 在故事里记下一次读写。套接字的说法是 words。 */
+/** 在经过里记下一次读写。套接字的说法是 words。 */
 static void trace_io(const char* op, struct file* file, const char* words) {
   if (file->is_socket)
     trace_thread(self, "say", NULL, 0, words);
@@ -78,16 +81,25 @@ static void trace_io(const char* op, struct file* file, const char* words) {
 /** 打开 eventfd。 */
 int model_eventfd(unsigned count, int flags) {
   ENTER();
-  (void)flags;
+  if (flags & EFD_SEMAPHORE)
+    fail("unsupported", NULL, 0, "EFD_SEMAPHORE");
   int fd = open_file(false);
+  files[fd].is_blocking = !(flags & EFD_NONBLOCK);
   shadow_of(&files[fd])->value = count;
   return fd;
+}
+
+/** 这个替身太粗糙，不能给程序用。 */
+static void refuse_programs(const char* name) {
+  if (rules.is_program)
+    fail("unknown", NULL, 0, name);
 }
 
 /** 打开管道。 */
 int model_pipe2(int fds[2], int flags) {
   ENTER();
   (void)flags;
+  refuse_programs("pipe2");
   fds[0] = open_file(true);
   fds[1] = open_file(true);
   files[fds[1]].target = &files[fds[0]];
@@ -98,6 +110,7 @@ int model_pipe2(int fds[2], int flags) {
 int model_socketpair(int domain, int type, int protocol, int fds[2]) {
   ENTER();
   (void)domain, (void)type, (void)protocol;
+  refuse_programs("socketpair");
   fds[0] = open_file(true);
   fds[1] = open_file(true);
   for (int i = 0; i < 2; i++) {
@@ -111,6 +124,7 @@ int model_socketpair(int domain, int type, int protocol, int fds[2]) {
 int model_fcntl(int fd, int command, ...) {
   ENTER();
   (void)command;
+  refuse_programs("fcntl");
   file_of(fd);
   return 0;
 }
@@ -130,7 +144,7 @@ int model_close(int fd) {
 ssize_t model_write(int fd, const void* data, size_t size) {
   ENTER();
   if (fd == 1 || fd == 2)
-    return (ssize_t)model_fwrite(data, 1, size, NULL);
+    return (ssize_t)model_fwrite(data, 1, size, stdout);
   struct file* to = file_of(fd)->target;
   model_step(STEP(to->is_socket ? "send" : "fd_write", to));
   struct cell* cell = shadow_of(file_of(fd)->target);
@@ -146,7 +160,11 @@ ssize_t model_write(int fd, const void* data, size_t size) {
 /** 取走计数。 */
 ssize_t model_read(int fd, void* data, size_t size) {
   ENTER();
-  model_step(STEP(file_of(fd)->is_socket ? "recv" : "fd_read", &files[fd]));
+  struct step step =
+      STEP(file_of(fd)->is_socket ? "recv" : "fd_read", &files[fd]);
+  if (files[fd].is_blocking)
+    step.until = &shadow_of(&files[fd])->value;
+  model_step(step);
   struct cell* cell = shadow_of(file_of(fd));
   long count = cell->value;
   bool is_partial = files[fd].is_pipe && count > (long)size;
@@ -169,6 +187,7 @@ int model_epoll_create1(int flags) {
   (void)flags;
   return open_file(false);
 }
+ALIAS(epoll_create, epoll_create1);
 
 /** 登记 fd，或者撤销登记。 */
 int model_epoll_ctl(int epoll_fd, int op, int fd, struct epoll_event* event) {
@@ -186,7 +205,7 @@ int model_epoll_ctl(int epoll_fd, int op, int fd, struct epoll_event* event) {
   return 0;
 }
 
-/** 等登记过的描述符可读，按编号的次序报告。故事把这一步记在第一个描述符头上。 */
+/** 等登记过的描述符可读，按编号的次序报告。经过把这一步记在第一个描述符头上。 */
 int model_epoll_wait(int fd, struct epoll_event* events, int max, int timeout) {
   ENTER();
   struct file* epoll = file_of(fd);

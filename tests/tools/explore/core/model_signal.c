@@ -16,6 +16,8 @@ static void (*handlers[NSIG])(int); /**< 各个信号的处理函数 */
 /** 安装处理函数。 */
 int model_sigaction(int signum, const struct sigaction* action, void* old) {
   ENTER();
+  if (rules.is_program) /* 它也许在等进程外面来的信号。 */
+    fail("unknown", NULL, 0, "sigaction");
   if (old != NULL)
     fail("unsupported", NULL, 0, "sigaction 的这种用法");
   model_step(STEP("sigaction", &installed[signum]));
@@ -41,15 +43,17 @@ int model_pthread_sigmask(int how, const sigset_t* set, sigset_t* old) {
 int model_pthread_kill(pthread_t id, int signum) {
   static const long forever = 1;
   ENTER();
-  struct thread* victim = &threads[id];
-  model_step((struct step){"kill", &masks[id],
-                           .unless = &shadow_of(&masks[id])->value});
+  if (rules.is_program)
+    fail("unknown", NULL, 0, "pthread_kill");
+  struct thread* victim = model_thread_of(id);
+  const char* mask = &masks[victim->id];
+  model_step((struct step){"kill", mask, .unless = &shadow_of(mask)->value});
   shadow_order(shadow_of(&installed[signum]));
   if (!shadow_of(&installed[signum])->value)
     return 0;
 
   const long* unless = victim->next.unless;
-  self->history = mix(self->history, victim->history);
+  remember(victim->history);
   trace_thread(self, "say", NULL, victim->id, "信号到了，进入处理函数");
   if (victim != self)
     victim->next.unless = &forever;

@@ -1,242 +1,192 @@
 /**
  * @file
- * @brief 互斥锁、条件变量、信号量和 pthread_once 的替身。
- *
- * 它们的状态都放在影子的 value 里，对象本身的内存不用。
+ * @brief 条件变量、信号量、屏障和 pthread_once 的替身。
  */
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 
 #include <model.h>
 
-/** 使用一个同步对象：记下这件事，并检查它没有被释放或销毁。 */
-static struct cell* use(const char* op, const void* object, long value) {
-  struct cell* cell = shadow_of(object);
-  trace(op, object, value);
-  if (cell->is_destroyed)
-    fail("freed", object, 0, "");
-  race_check(object, 1, ATOMIC | WRITE);
-  return cell;
-}
-
-/** 初始化一个同步对象。这是普通的写，不能和别人的使用同时发生。 */
-static int initialize(const void* object, long value) {
-  struct cell* cell = shadow_of(object);
-  model_step(STEP("init", object));
-  trace("init", object, value);
-  cell->is_destroyed = false;
-  race_check(object, 1, WRITE);
-  cell->value = value;
-  return 0;
-}
-
-/** 销毁一个同步对象。 */
-static int destroy(const void* object) {
-  struct cell* cell = shadow_of(object);
-  model_step(STEP("destroy", object));
-  trace("destroy", object, 1);
-  race_check(object, 1, WRITE);
-  cell->is_destroyed = true;
-  return 0;
-}
-
-/** 拿到一把空着的锁。value 是持有者的编号加一。 */
-static void hold(const char* op, const void* mutex, long detail) {
-  struct cell* cell = use(op, mutex, detail);
-  cell->value = self->id + 1;
-  self->locks_held++;
-  shadow_acquire(cell);
-}
-
-/** 放开自己持有的锁。 */
-static void drop(const char* op, const void* mutex, long detail) {
-  if (shadow_of(mutex)->value != self->id + 1)
-    fail("misuse", mutex, 0, "要放开 %s，可是并没有拿着它");
-  struct cell* cell = use(op, mutex, detail);
-  cell->value = 0;
-  self->locks_held--;
-  shadow_release(cell);
-}
-
-/** 初始化互斥锁。只有默认的那一种。 */
-int model_pthread_mutex_init(pthread_mutex_t* mutex, const void* attributes) {
-  ENTER();
-  if (attributes != NULL)
-    fail("unsupported", NULL, 0, "带属性的互斥锁");
-  return initialize(mutex, 0);
-}
-
-/** 销毁互斥锁。 */
-int model_pthread_mutex_destroy(pthread_mutex_t* mutex) {
-  ENTER();
-  destroy(mutex);
-  return shadow_of(mutex)->value == 0 ? 0 : EBUSY;
-}
-
-/** 等锁空出来，拿到它。 */
-int model_pthread_mutex_lock(pthread_mutex_t* mutex) {
-  ENTER();
-  model_step((struct step){"lock", mutex, .unless = &shadow_of(mutex)->value});
-  hold("lock", mutex, 0);
-  return 0;
-}
-
-/** 锁空着就拿到它。 */
-int model_pthread_mutex_trylock(pthread_mutex_t* mutex) {
-  ENTER();
-  model_look("lock", mutex);
-  if (shadow_of(mutex)->value != 0)
-    return EBUSY;
-  hold("lock", mutex, 0);
-  return 0;
-}
-
-/** 放开锁。 */
-int model_pthread_mutex_unlock(pthread_mutex_t* mutex) {
-  ENTER();
-  model_step(STEP("unlock", mutex));
-  drop("unlock", mutex, 0);
-  return 0;
-}
-
-/** 初始化条件变量。所有的时钟走得一样，所以属性无关紧要。 */
-int model_pthread_cond_init(pthread_cond_t* cond, const void* attributes) {
-  ENTER();
-  (void)attributes;
-  return initialize(cond, 0);
-}
-
-/** 销毁条件变量。 */
-int model_pthread_cond_destroy(pthread_cond_t* cond) {
-  ENTER();
-  return destroy(cond);
-}
+/* ---- 条件变量 ---- */
 
 /** 放开锁并睡下，醒来后重新拿到锁。 */
 static int sleep_on(const void* cond, const void* mutex, uint64_t deadline) {
   model_step(STEP("sleep", cond));
-  race_check(cond, 1, ATOMIC | WRITE);
-  shadow_order(shadow_of(mutex));
-  drop("sleep", mutex, (long)cond);
+  object_use("use", cond, 0);
+  long count = lock_drop_for_wait(mutex, cond);
 
   self->signalled = false;
   bool signalled = model_step((struct step){"wake", cond, &self->signalled,
                                             &shadow_of(mutex)->value, deadline,
                                             .may_misfire = true});
   self->signalled = true;
-  shadow_order(shadow_of(mutex));
-  hold(signalled ? "wake" : deadline ? "expire" : "misfire", mutex, (long)cond);
+  lock_retake(signalled  ? "wake"
+              : deadline ? "expire"
+                         : "misfire",
+              mutex, cond, count);
   return signalled || deadline == 0 ? 0 : ETIMEDOUT;
 }
 
-/** 不限时地等条件变量。 */
-int model_pthread_cond_wait(pthread_cond_t* cond, pthread_mutex_t* mutex) {
-  ENTER();
-  return sleep_on(cond, mutex, 0);
+/** 找出睡在 object 上的线程，返回个数。 */
+static int find_sleepers(const void* object, struct thread** sleepers) {
+  int count = 0;
+  for (struct thread* t = threads; t < threads + thread_count; t++)
+    if (t->next.object == object && t->next.until == &t->signalled &&
+        !t->signalled)
+      sleepers[count++] = t;
+  return count;
 }
 
-/** 限时地等条件变量。 */
-int model_pthread_cond_timedwait(pthread_cond_t* cond, pthread_mutex_t* mutex,
-                                 const struct timespec* deadline) {
-  ENTER();
-  return sleep_on(cond, mutex, nanoseconds(deadline));
+/** 唤醒一个线程。 */
+static void rouse(struct thread* sleeper) {
+  sleeper->signalled = true;
+  remember((uint64_t)sleeper->id);
+  trace("rouse", NULL, sleeper->id);
 }
 
 /** 唤醒睡在 cond 上的一个或全部线程。 */
 static int wake(const void* cond, bool everyone) {
-  struct thread* sleepers[MAX_THREADS];
-  int count = 0;
-  long woken = 0;
+  static struct thread* sleepers[MAX_THREADS];
 
   model_step(STEP("signal", cond));
-  for (struct thread* t = threads; t < threads + thread_count; t++)
-    if (t->next.object == cond && t->next.may_misfire && !t->signalled)
-      sleepers[count++] = t;
+  int count = find_sleepers(cond, sleepers);
   if (count > 1 && !everyone) {
     sleepers[0] = scheduler_pick(sleepers, count);
     count = 1;
   }
-  for (int i = 0; i < count; i++) {
-    sleepers[i]->signalled = true;
-    woken |= 1L << sleepers[i]->id;
-  }
-  self->history = mix(self->history, (uint64_t)woken);
-  use("signal", cond, woken);
+  object_use("signal", cond, count);
+  for (int i = 0; i < count; i++)
+    rouse(sleepers[i]);
   return 0;
 }
 
-/** 唤醒一个线程。 */
-int model_pthread_cond_signal(pthread_cond_t* cond) {
-  ENTER();
-  return wake(cond, false);
-}
+/* 所有的时钟走得一样，所以属性无关紧要。 */
+MODEL(int, pthread_cond_init, (void* cond), object_initialize(cond, 0))
+MODEL(int, pthread_cond_destroy, (void* cond), object_destroy(cond))
+MODEL(int, pthread_cond_wait, (void* cond, void* mutex),
+      sleep_on(cond, mutex, 0))
+MODEL(int, pthread_cond_timedwait,
+      (void* cond, void* mutex, const struct timespec* deadline),
+      sleep_on(cond, mutex, deadline_at(deadline)))
+MODEL(int, pthread_cond_signal, (void* cond), wake(cond, false))
+MODEL(int, pthread_cond_broadcast, (void* cond), wake(cond, true))
 
-/** 唤醒所有线程。 */
-int model_pthread_cond_broadcast(pthread_cond_t* cond) {
-  ENTER();
-  return wake(cond, true);
-}
+MODEL(int, cnd_timedwait,
+      (void* cond, void* mutex, const struct timespec* deadline),
+      thrd_result(sleep_on(cond, mutex, deadline_at(deadline))))
+ALIAS(cnd_init, pthread_cond_init);
+ALIAS(cnd_destroy, pthread_cond_destroy);
+ALIAS(cnd_wait, pthread_cond_wait);
+ALIAS(cnd_signal, pthread_cond_signal);
+ALIAS(cnd_broadcast, pthread_cond_broadcast);
+
+/* ---- 信号量：影子的 value 是它的计数 ---- */
 
 /** 初始化信号量。 */
 int model_sem_init(sem_t* sem, int is_shared, unsigned value) {
   ENTER();
   (void)is_shared;
-  return initialize(sem, value);
+  return object_initialize(sem, value);
 }
 
-/** 销毁信号量。 */
-int model_sem_destroy(sem_t* sem) {
-  ENTER();
-  return destroy(sem);
-}
-
-/** 锁可以靠清零来初始化，信号量不行。初始化过的对象总有一点经历。 */
-static void check_initialized(const sem_t* sem) {
-  if (shadow_of(sem)->history == 0)
-    fail("misuse", sem, 0, "用了没有初始化的信号量 %s");
+/** 锁可以靠清零来初始化，信号量和屏障不行。初始化过的对象总有一点经历。 */
+static struct cell* initialized(const void* object) {
+  struct cell* cell = shadow_of(object);
+  if (cell->history == 0)
+    fail("misuse", object, 0, "用了还没有初始化的 %s");
+  return cell;
 }
 
 /** 把信号量加一。 */
 int model_sem_post(sem_t* sem) {
   ENTER();
-  check_initialized(sem);
+  struct cell* cell = initialized(sem);
   model_step(STEP("sem_post", sem));
-  shadow_release(use("sem_post", sem, ++shadow_of(sem)->value));
+  shadow_release(object_use("sem_post", sem, ++cell->value));
   return 0;
 }
 
-/** 把信号量减一。等到 deadline 还是 0，就以 error 失败。 */
-static int decrement(sem_t* sem, uint64_t deadline, int error) {
+/** 把信号量减一。它是 0，就以 error 失败。 */
+static int decrement(sem_t* sem, int error) {
   long* count = &shadow_of(sem)->value;
-  check_initialized(sem);
-  if (!model_step(
-          (struct step){"sem_wait", sem, count, .deadline = deadline})) {
-    use("timeout", sem, 0);
+  if (*count == 0) {
+    object_use("timeout", sem, 0);
     errno = error;
     return -1;
   }
-  shadow_acquire(use("sem_wait", sem, --*count));
+  shadow_acquire(object_use("sem_wait", sem, --*count));
   return 0;
 }
 
-/** 不限时地等信号量。 */
-int model_sem_wait(sem_t* sem) {
-  ENTER();
-  return decrement(sem, 0, 0);
-}
-
-/** 限时地等信号量。 */
-int model_sem_timedwait(sem_t* sem, const struct timespec* deadline) {
-  ENTER();
-  return decrement(sem, nanoseconds(deadline), ETIMEDOUT);
+/** 等信号量，最多等到 deadline。 */
+static int await_semaphore(sem_t* sem, uint64_t deadline) {
+  model_step((struct step){"sem_wait", sem, &initialized(sem)->value,
+                           .deadline = deadline});
+  return decrement(sem, ETIMEDOUT);
 }
 
 /** 不等，只试一下信号量。 */
 int model_sem_trywait(sem_t* sem) {
   ENTER();
-  return decrement(sem, now, EAGAIN);
+  struct cell* cell = initialized(sem);
+  if (cell->value == 0)
+    model_look("sem_wait", sem);
+  if (cell->value > 0)
+    model_step(STEP("sem_wait", sem));
+  return decrement(sem, EAGAIN);
 }
+
+/** 看一眼信号量的计数。 */
+int model_sem_getvalue(sem_t* sem, int* value) {
+  ENTER();
+  struct cell* cell = initialized(sem);
+  model_access(value, sizeof(*value), WRITE);
+  model_look("load", sem);
+  shadow_acquire(object_use("sem_look", sem, cell->value));
+  *value = (int)cell->value;
+  return 0;
+}
+
+MODEL(int, sem_wait, (sem_t * sem), await_semaphore(sem, 0))
+MODEL(int, sem_timedwait, (sem_t * sem, const struct timespec* deadline),
+      await_semaphore(sem, deadline_at(deadline)))
+ALIAS(sem_destroy, pthread_cond_destroy);
+
+/* ---- 屏障：影子的 value 是要等几个线程，count 是到了几个 ---- */
+
+/** 初始化屏障。 */
+int model_pthread_barrier_init(void* barrier, const void* attributes,
+                               unsigned count) {
+  ENTER();
+  (void)attributes;
+  return count == 0 ? EINVAL : object_initialize(barrier, count);
+}
+
+/** 等别的线程都到齐。最后到的那个给大家放行，并把大家的时钟合在一起。 */
+int model_pthread_barrier_wait(void* barrier) {
+  static struct thread* sleepers[MAX_THREADS];
+  ENTER();
+  struct cell* cell = initialized(barrier);
+  model_step(STEP("arrive", barrier));
+  shadow_release(object_use("arrive", barrier, ++cell->count));
+  if (cell->count < cell->value) {
+    self->signalled = false;
+    scheduler_await(
+        (struct step){"barrier", barrier, .until = &self->signalled});
+    return 0;
+  }
+
+  cell->count = 0;
+  shadow_acquire(cell);
+  trace("open", barrier, 0);
+  for (int i = find_sleepers(barrier, sleepers) - 1; i >= 0; i--) {
+    sleepers[i]->signalled = true;
+    sleepers[i]->history = mix(sleepers[i]->history, cell->history);
+    clock_join(&sleepers[i]->clock, &cell->released);
+  }
+  return PTHREAD_BARRIER_SERIAL_THREAD;
+}
+ALIAS(pthread_barrier_destroy, pthread_cond_destroy);
 
 /** 只执行一次 callback。value 表示有人正在执行，once 本身表示已经执行完。 */
 int model_pthread_once(pthread_once_t* once, void (*callback)(void)) {
@@ -247,8 +197,7 @@ int model_pthread_once(pthread_once_t* once, void (*callback)(void)) {
   if (*once == PTHREAD_ONCE_INIT) {
     cell->value = self->id + 1;
     trace("once", once, 0);
-    callback();
-    ENTER();
+    model_call(callback);
     model_step(STEP("once_done", once));
     trace("once_done", once, 0);
     *once = !PTHREAD_ONCE_INIT;
@@ -258,3 +207,4 @@ int model_pthread_once(pthread_once_t* once, void (*callback)(void)) {
   shadow_acquire(cell);
   return 0;
 }
+ALIAS(call_once, pthread_once);

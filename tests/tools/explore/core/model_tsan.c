@@ -17,16 +17,19 @@ void model___tsan_init(void) {
 
 /** 进入一个函数。 */
 void model___tsan_func_entry(const void* caller) {
-  self->frames[self->depth] = caller;
-  if (self->depth == MAX_FRAMES - 1)
-    fail("crash", NULL, 0, "函数调用嵌套得太深");
-  self->frames[++self->depth] = __builtin_return_address(0);
+  self->frames[top_frame(self)] = caller;
+  self->depth++;
+  ENTER();
+  effort++;
+  trace_call();
 }
 
-/** 离开一个函数。线程结束之前，写缓冲要排空。 */
+/** 离开一个函数。 */
 void model___tsan_func_exit(void) {
-  if (self->depth == 1)
-    model_drain();
+  if (self->depth == 1) {
+    ENTER();
+    process_leave_outermost();
+  }
   self->depth--;
 }
 
@@ -83,8 +86,8 @@ static void record_atomic(const char* op, const void* address, size_t size,
     clock_join(acquires(order) ? &self->clock : &self->glimpsed,
                &cell->released);
   else
-    cell->released = (struct clock){{0}};
-  race_check(address, 1, writes ? ATOMIC | WRITE : ATOMIC);
+    cell->released.width = 0;
+  race_check(address, size, writes ? ATOMIC | WRITE : ATOMIC);
   if (writes && releases(order))
     shadow_release(cell);
   else if (writes)
@@ -114,10 +117,10 @@ static void store(void* address, size_t size, uint64_t value, int order) {
     memcpy(address, &value, size);
     return;
   }
-  buffer_push((struct store){address, size, value,
-                             releases(order) ? self->clock : self->fenced});
-  race_check(address, 1, ATOMIC | WRITE);
-  self->clock.of[self->id]++;
+  buffer_push(address, size, value,
+              releases(order) ? &self->clock : &self->fenced);
+  race_check(address, size, ATOMIC | WRITE);
+  clock_tick(self);
 }
 
 /** 栅栏：让它前后的 relaxed 操作也能定下先后。seq_cst 的还会排空写缓冲。 */
@@ -128,10 +131,16 @@ void model___tsan_atomic_thread_fence(int order) {
   if (acquires(order))
     clock_join(&self->clock, &self->glimpsed);
   if (releases(order)) {
-    self->fenced = self->clock;
-    self->clock.of[self->id]++;
+    clock_copy(&self->fenced, &self->clock);
+    clock_tick(self);
   }
 }
+
+/** 只约束编译器的栅栏，以及浮点数的原子运算之后补发的异常，都和别的线程无关。 */
+void model___tsan_atomic_signal_fence(int unused) {
+  (void)unused;
+}
+ALIAS(__atomic_feraiseexcept, __tsan_atomic_signal_fence);
 
 /** 定义一种读改写，result 是要写入的值。 */
 #define UPDATE(bits, name, result) \
@@ -180,10 +189,12 @@ void model___tsan_atomic_thread_fence(int order) {
   UPDATE(bits, fetch_and, value&* at) \
   UPDATE(bits, fetch_or, *at | value) \
   UPDATE(bits, fetch_xor, *at ^ value) \
+  UPDATE(bits, fetch_nand, ~(value & *at)) \
   COMPARE(bits, strong, *seen, *seen, matches) \
   COMPARE(bits, weak, *seen, *seen, matches) \
   COMPARE(bits, val, seen, seen, seen)
 
 ATOMIC_OF_WIDTH(8)
+ATOMIC_OF_WIDTH(16)
 ATOMIC_OF_WIDTH(32)
 ATOMIC_OF_WIDTH(64)

@@ -5,19 +5,28 @@
  * 任何时刻只有一个线程在运行。它走不动了，换谁都不花代价；它还能走却被换下，就是一次抢占。
  * 虚假唤醒，以及别人还能走时就先超时，也各算一次抢占。
  */
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <core.h>
+
+/** 进程就要结束时，别的线程最多再走几步；要看的岔口都过去之后，重放也再走这么多步。 */
+#define LINGERING_STEPS 1000
 
 /** 一个岔口上可以选的线程。 */
 struct options {
   struct thread* threads[MAX_THREADS]; /**< 不花代价的排在前面 */
+  int free;                            /**< 几个不花代价 */
+  int ready;                           /**< 几个不必提前醒来 */
   int count;                           /**< 一共几个 */
 };
 
 static struct outcome outcome; /**< 这次执行的结局 */
 static bool is_pruning;        /**< 走到到过的状态就提前结束 */
 static bool is_scripted; /**< 开场期间不做选择，总走第一条路 */
+static int last_step;    /**< 走到这一步，执行就算结束 */
+static int first_shown, last_shown; /**< 重放时，哪些岔口要连选项一起记下 */
 
 /** 结束这次执行，回到 scheduler_run。 */
 static _Noreturn void finish(void) {
@@ -36,7 +45,9 @@ static void trace_positions(void) {
 _Noreturn void fail(const char* kind, const void* object, long value,
                     const char* text) {
   outcome.failure = kind;
+  outcome.object = object;
   trace_mute(false);
+  trace_locals();
   trace_positions();
   trace_thread(self, "fail", NULL, 0, kind);
   trace_thread(self, "because", object, value, text);
@@ -50,7 +61,7 @@ static bool is_unlocked(const struct thread* t) {
 
 /** 线程等的事是否已经发生。 */
 static bool is_satisfied(const struct thread* t) {
-  return t->next.until == NULL || *t->next.until != 0;
+  return t->next.until == NULL || (*t->next.until == 0) == t->next.awaits_zero;
 }
 
 /** 线程现在就能走。 */
@@ -61,87 +72,150 @@ static bool is_ready(const struct thread* t) {
 
 /** 线程等的事没有发生，但它可能提前醒来。 */
 static bool may_wake_early(const struct thread* t) {
-  return is_unlocked(t) && !is_ready(t) &&
-         (t->next.may_misfire || t->next.deadline != 0);
+  const struct step* next = &t->next;
+  return (next->may_misfire || next->deadline != 0 || next->patience == BUSY) &&
+         is_unlocked(t) && !is_ready(t);
 }
 
-/** 在限时等待的线程里，它最先到期。 */
-static bool expires_first(const struct thread* t) {
-  for (struct thread* other = threads; other < threads + thread_count; other++)
-    if (is_unlocked(other) && other->next.deadline != 0 &&
-        other->next.deadline < t->next.deadline)
-      return false;
-  return is_unlocked(t) && t->next.deadline != 0;
-}
-
-/** 线程只是在等别人先走。 */
-static bool is_patient(const struct thread* t) {
-  return is_unlocked(t) && t->next.is_patient;
-}
-
-/** 把符合条件的线程添进选项。正在运行的排在最前，所以第一条路总是不换人。 */
+/** 把符合条件的线程添进选项。 */
 static void offer(struct options* options, bool (*fits)(const struct thread*)) {
-  if (fits(self))
-    options->threads[options->count++] = self;
   for (struct thread* t = threads; t < threads + thread_count; t++)
-    if (t != self && fits(t))
+    if (fits(t))
       options->threads[options->count++] = t;
 }
 
-/** 从 count 个线程里选一个，前 free 个不花代价。question 说明选的是什么。 */
-static struct thread* choose(const char* question, struct thread** candidates,
-                             int free, int count) {
-  if (count == 1 || is_scripted)
-    return candidates[0];
+/** 线程现在就能走，却没有在运行。 */
+static bool is_standing_by(const struct thread* t) {
+  return t != self && is_ready(t);
+}
 
-  trace_positions();
-  for (int i = 0; i < count; i++)
-    trace_thread(candidates[i], "option", NULL, is_ready(candidates[i]), "");
-  int taken = search_choose(free, count);
-  trace_thread(self, "choice", NULL, taken, question);
-  if (taken >= free && is_ready(self))
-    trace_thread(self, "preempted", self->next.object, 0, self->next.op);
-  return candidates[taken];
+/** 把限时等待的线程里最先到期的添进选项。 */
+static void offer_first_to_expire(struct options* options) {
+  uint64_t first = UINT64_MAX;
+  for (struct thread* t = threads; t < threads + thread_count; t++) {
+    if (!is_unlocked(t) || t->next.deadline == 0 || t->next.deadline > first)
+      continue;
+    if (t->next.deadline < first)
+      options->count = 0;
+    first = t->next.deadline;
+    options->threads[options->count++] = t;
+  }
+}
+
+/** 在只是等别人先走的线程里，把最该轮到的那个添进选项。 */
+static void offer_most_patient(struct options* options) {
+  long first = LONG_MAX;
+  for (struct thread* t = threads; t < threads + thread_count; t++) {
+    long turn = (long)t->next.patience * MAX_STEPS + t->waiting_since;
+    if (is_unlocked(t) && t->next.patience != IMPATIENT && turn < first) {
+      first = turn;
+      options->threads[0] = t;
+      options->count = 1;
+    }
+  }
 }
 
 /** 整个程序此刻的状态。各个线程的经历都相同，状态就相同。 */
 static uint64_t fingerprint(void) {
   uint64_t hash = mix(now, is_ready(self) ? (uint64_t)self->id : MAX_THREADS);
   for (struct thread* t = threads; t < threads + thread_count; t++)
-    hash = mix(hash, t->history);
+    hash = mix(hash, t->history + is_satisfied(t));
   return hash;
 }
 
-/** 谁也走不动了。主线程已经结束，又没有人卡在锁上，才算正常。 */
-static _Noreturn void come_to_rest(void) {
+/** 眼前这个岔口是否要连选项一起记下。 */
+static bool is_shown(void) {
+  return trace_is_enabled() && search_depth() >= first_shown &&
+         search_depth() <= last_shown;
+}
+
+/** 记下一个选项：选它是否算一次抢占。 */
+static void trace_option(const struct thread* thread, bool costs, long value) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+  trace_thread(thread, "option", (void*)(uintptr_t)costs, value, "");
+}
+
+/** 在岔口上做出选择，连同此刻的状态一起记下。只有一条路的，不算岔口。 */
+static int take_fork(const char* question, int free, int count, int first_try) {
+  bool shows = is_shown();
+  if (shows && count > 1 && search_depth() == last_shown)
+    last_step = outcome.steps + LINGERING_STEPS;
+  int taken = count > 1 ? search_choose(free, count, first_try) : 0;
+  if (shows) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    trace_thread(self, count > 1 ? "choice" : "forced", (void*)fingerprint(),
+                 taken, question);
+  return taken;
+}
+
+/** 从选项里选一个线程。question 说明选的是什么。 */
+static struct thread* choose(const char* question, struct options* options,
+                             int first_try) {
+  if (is_shown()) {
+    trace_positions();
+    for (int i = 0; i < options->count; i++)
+      trace_option(options->threads[i], i >= options->free,
+                   is_ready(options->threads[i]));
+  }
+  int taken = take_fork(question, options->free, options->count, first_try);
+  if (taken > 0 && options->threads[0] == self && is_ready(self))
+    trace_thread(self, "preempted", self->next.object, 0, self->next.op);
+  if (taken >= options->ready && options->threads[taken]->next.deadline != 0 &&
+      !options->threads[taken]->next.may_misfire)
+    trace_thread(options->threads[taken], "early", NULL, 0, "");
+  return options->threads[taken];
+}
+
+/** 进程结束了。 */
+_Noreturn void scheduler_end(void) {
   for (struct thread* t = threads; t < threads + thread_count; t++)
-    if (!t->finished && (t->id == 0 || !is_unlocked(t)))
-      fail("deadlock", NULL, 0, "");
+    outcome.is_cut_short |= is_standing_by(t);
+  outcome.has_ended = true;
   trace("end", NULL, 0);
   finish();
 }
 
+/** 谁也走不动了。场景的主线程结束之后，别的线程可以还睡着，但不能卡在锁上。 */
+static _Noreturn void come_to_rest(void) {
+  for (struct thread* t = threads; t < threads + thread_count; t++)
+    if (!t->finished && (rules.is_program || t->id == 0 || !is_unlocked(t)))
+      fail("deadlock", NULL, 0, "");
+  scheduler_end();
+}
+
+/** 列出接下来可以运行的线程。正在运行的排在最前，所以第一条路总是不换人。 */
+static void list_options(struct options* options) {
+  options->count = 0;
+  if (is_ready(self))
+    options->threads[options->count++] = self;
+  offer(options, is_standing_by);
+  bool is_anyone_ready = options->count > 0;
+  if (options->count == 0)
+    offer_first_to_expire(options);
+  if (options->count == 0)
+    offer_most_patient(options);
+
+  options->ready = options->count;
+  options->free = is_ready(self) && !self->next.is_polite ? 1 : options->count;
+  if (is_anyone_ready) /* 不能指望虚假唤醒来解开死锁。 */
+    offer(options, may_wake_early);
+}
+
 /** 选出下一个运行的线程。 */
 static struct thread* choose_next(void) {
-  struct options options = {.count = 0};
+  static struct options options;
 
-  offer(&options, is_ready);
-  int free = is_ready(self) ? 1 : options.count;
-  if (options.count > 0) {
-    offer(&options, may_wake_early);
-  } else { /* 不能指望虚假唤醒来解开死锁。 */
-    offer(&options, expires_first);
-    if (options.count == 0)
-      offer(&options, is_patient);
-    free = options.count;
-  }
-
+  list_options(&options);
   if (options.count == 0)
     come_to_rest();
-  if (is_pruning && !is_scripted && options.count > 1 &&
+  if (is_scripted)
+    return options.threads[0];
+  if (options.count == 1)
+    return choose("run", &options, 0);
+  if (is_pruning && !search_retraces(search_depth()) &&
       search_visited(fingerprint()))
     finish();
-  return choose("run", options.threads, free, options.count);
+  return choose("run", &options,
+                random_thread(options.threads, options.ready, options.count));
 }
 
 /** 调度点：声明下一步，等到轮到自己才返回。没等到 until 就醒来时返回 false。 */
@@ -149,9 +223,13 @@ bool scheduler_await(struct step step) {
   struct thread* me = self;
 
   me->next = step;
+  me->waiting_since = ++outcome.steps;
+  effort += 8 + thread_count;
   trace_mute(false);
-  if (++outcome.steps >= MAX_STEPS)
-    fail("endless", NULL, MAX_STEPS, "");
+  if (outcome.steps >= last_step)
+    scheduler_end();
+  if (outcome.steps >= rules.max_steps)
+    fail(rules.is_program ? "long" : "endless", NULL, rules.max_steps, "");
   if (!me->finished && !is_ready(me))
     trace_thread(me, "blocked", step.object, 0, step.op);
 
@@ -163,24 +241,40 @@ bool scheduler_await(struct step step) {
   if (!satisfied && step.deadline > now)
     now = step.deadline;
   outcome.misfires += !satisfied && step.may_misfire;
-  me->history = mix(me->history, satisfied);
+  remember(satisfied);
   return satisfied;
+}
+
+/** 正在运行的线程要结束进程了。在那之前，别的线程可能还来得及走一阵。 */
+void scheduler_linger(void) {
+  int before = last_step;
+  if (outcome.steps + LINGERING_STEPS < last_step)
+    last_step = outcome.steps + LINGERING_STEPS;
+  scheduler_await((struct step){.op = "quit", .is_polite = true});
+  last_step = before;
 }
 
 /** 条件变量该唤醒哪个线程？每一个都要试。 */
 struct thread* scheduler_pick(struct thread** candidates, int count) {
-  return choose("wake", candidates, count, count);
+  static struct options options;
+  if (is_scripted)
+    return candidates[0];
+  for (int i = 0; i < count; i++)
+    options.threads[i] = candidates[i];
+  options.free = options.ready = options.count = count;
+  return choose("wake", &options, random_answer(count));
 }
 
 /** 关于 object 的一个是非题，两个答案都要试。costs 表示答“是”算一次抢占。 */
 bool scheduler_decide(const char* question, const void* object, bool costs) {
   if (is_scripted)
     return false;
-  for (int answer = 0; answer < 2; answer++)
-    trace("option", object, answer);
-  int answer = search_choose(costs ? 1 : 2, 2);
-  trace_thread(self, "choice", NULL, answer, question);
-  return answer == 1;
+  if (is_shown()) {
+    trace("about", object, 0);
+    trace_option(self, false, false);
+    trace_option(self, costs, true);
+  }
+  return take_fork(question, costs ? 1 : 2, 2, random_answer(2)) == 1;
 }
 
 /** 开始或结束不做选择的开场。 */
@@ -191,48 +285,47 @@ void scheduler_set_scripted(bool scripted) {
 /** 创建一个线程。创建之前的事，都发生在它的第一步之前。 */
 struct thread* scheduler_spawn(void* (*entry)(void*), void* argument) {
   if (thread_count == MAX_THREADS)
-    fail("unsupported", NULL, 0, "这么多线程");
+    fail("unsupported", NULL, 0, "超过 255 个线程");
 
   struct thread* t = &threads[thread_count];
-  *t = (struct thread){.id = thread_count++,
-                       .entry = entry,
-                       .argument = argument,
-                       .next.op = "start"};
+  memset(t, 0, offsetof(struct thread, clock));
+  t->clock.width = t->fenced.width = t->glimpsed.width = 0;
+  t->id = thread_count++;
+  t->entry = entry;
+  t->argument = argument;
+  t->next.op = "start";
   if (t != self) {
-    t->clock = self->clock;
-    t->history = self->history = mix(self->history, (uint64_t)t->id);
-    self->clock.of[self->id]++;
+    clock_copy(&t->clock, &self->clock);
+    clock_tick(self);
+    remember((uint64_t)t->id);
+    t->history = self->history;
   }
-  t->clock.of[t->id] = 1;
+  clock_widen(&t->clock, thread_count);
+  clock_tick(t);
   fiber_rewind(t->id);
+  void* locals = locals_reset(t->id);
+  if (locals != NULL)
+    trace_thread(t, "locals", locals, 0, "");
   return t;
 }
 
-/** 每个线程的一生。 */
-static void live(void) {
-  self->history = mix(self->history, 0);
-  self->argument = self->entry(self->argument);
-  self->finished = true;
-  trace("exit", NULL, 0);
-  if (self->locks_held > 0 && self->id != 0)
-    fail("abandoned", NULL, 0, "");
-  scheduler_await((struct step){.op = "exit"});
-}
-
-/** 在第一次执行之前调用一次。 */
-void scheduler_setup(void) {
-  fiber_setup(live);
+/** 重放时，把第 first 到 last 个岔口连选项一起记下，此后不久就结束。 */
+void scheduler_show_forks(int first, int last) {
+  first_shown = first;
+  last_shown = last;
 }
 
 /** 以 entry 为主线程执行一次。 */
-struct outcome scheduler_run(void* (*entry)(void*), bool may_prune) {
+struct outcome scheduler_run(void* (*entry)(void*), void* argument,
+                             bool may_prune) {
   outcome = (struct outcome){.failure = NULL};
   is_pruning = may_prune;
   is_scripted = false;
+  last_step = INT_MAX;
   now = 1000000000;
-  thread_count = 0;
+  accesses = thread_count = 0;
   self = &threads[0];
-  scheduler_spawn(entry, NULL);
+  scheduler_spawn(entry, argument);
   fiber_switch(EXPLORER, 0);
   return outcome;
 }

@@ -11,7 +11,7 @@
 #include <core.h>
 
 /** 记住多少个到过的状态。记不下就忘掉旧的，只是多做些重复的搜索。 */
-#define VISITED_SLOTS (1U << 20)
+#define VISITED_SLOTS (1U << 22)
 
 /** 路上的一个岔口。 */
 struct fork {
@@ -32,18 +32,23 @@ void search_start(int preemptions) {
   length = depth = shared = spent = 0;
 }
 
-/** 不搜索，只照着 choices 走一遍，每个数字是一个选择。走完之后总选第一条。 */
-void search_follow(const char* choices) {
+/** 不搜索，只照着 choices 走一遍。走完之后总选第一条。 */
+void search_follow(const struct choices* choices) {
   search_start(MAX_STEPS);
-  for (; choices[length] != '\0' && length < MAX_FORKS; length++)
-    path[length].taken = choices[length] - '0';
+  for (; length < choices->count; length++)
+    path[length].taken = choices->taken[length];
 }
 
-/** 从 all_options 条路里选一条。前 free_options 条不花代价，其余的算一次抢占。 */
-int search_choose(int free_options, int all_options) {
+/**
+ * 从 all_options 条路里选一条。前 free_options 条不花代价，其余的算一次抢占。
+ * 第一次来到这个岔口时，走第 first_try 条。
+ */
+int search_choose(int free_options, int all_options, int first_try) {
+  if (depth == MAX_FORKS)
+    return 0;
   if (depth == length)
     path[length++] =
-        (struct fork){0, spent < bound ? all_options : free_options};
+        (struct fork){first_try, spent < bound ? all_options : free_options};
 
   int taken = path[depth++].taken;
   if (taken < 0 || taken >= all_options) {
@@ -58,6 +63,11 @@ int search_choose(int free_options, int all_options) {
 /** 这次执行走过了几个岔口。 */
 int search_depth(void) {
   return depth;
+}
+
+/** 这次执行抢占了几次。 */
+int search_preemptions(void) {
+  return spent;
 }
 
 /** 走过 forks 个岔口时，是否还在重走上一次的路。 */
@@ -90,8 +100,8 @@ bool search_backtrack(void) {
 }
 
 /** 把刚走过的路写成 search_follow 认得的样子。 */
-void search_describe(char* choices) {
+void search_describe(struct choices* choices) {
+  choices->count = depth;
   for (int i = 0; i < depth; i++)
-    choices[i] = (char)('0' + path[i].taken);
-  choices[depth] = '\0';
+    choices->taken[i] = path[i].taken;
 }

@@ -8,3 +8,6 @@ struct thread threads[MAX_THREADS];
 int thread_count;
 struct thread* self;
 uint64_t now;
+long accesses;
+long effort;
+struct rules rules;

@@ -1,39 +1,45 @@
 """make explore 和 make step 的入口。
 
-    commands.py explore 阶段=探索器…   搜索各个阶段
-    commands.py step 阶段=探索器       让读者来调度
+    commands.py explore|step 阶段=探索器…   阶段的场景
+    commands.py explore|step [阶段]         环境变量 FILE 给的程序
 
-其余的设置来自环境变量，见 doc/explorer.md。
+其余的设置也来自环境变量，见 settings.py。
 """
 
 import os
+import sys
+import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from tests.tools.terminal import number_setting, run_main, setting, tally
-from . import explorer, step, story
-from .explorer import Result, Scenario, Schedule
-from .recording import Recording
+from tests.tools.terminal import run_main, setting, tally
+from . import explorer, finding, hunt, layout, program, settings, step
+from .explorer import Scenario, Schedule
+from .hunt import Result
 
 # 退出码。探索器自己没能运行时是 1。
 FOUND_BUG, NO_VERDICT = 2, 3
+# 搜索程序时，每隔几秒报告一次进展。
+PROGRESS_SECONDS = 5
 
 
-def wants_full_story() -> bool:
-    return setting("FULL") not in ("", "0")
+def exit_status(result: Result) -> int:
+    if result.verdict == "ok":
+        return 0
+    return FOUND_BUG if result.is_bug else NO_VERDICT
 
 
-def search(scenario: Scenario) -> Result:
-    return explorer.search(
-        scenario,
-        number_setting("PREEMPTIONS", 2, 20),
-        number_setting("BUDGET", 5_000_000, 10**12),
-    )
+def show(result: Result, stage: str) -> None:
+    found = finding.explain(result, settings.wants_every_step())
+    settings.save_result(found.story, stage)
+    print(layout.finding(found))
 
 
-def chosen_scenarios(program: str) -> list[Scenario]:
-    everything = explorer.scenarios(program)
+def chosen_scenarios(path: str) -> list[Scenario]:
+    everything = explorer.scenarios(path)
     name = setting("SCENARIO")
     chosen = [
         scenario
@@ -51,55 +57,42 @@ def chosen_scenarios(program: str) -> list[Scenario]:
     return chosen
 
 
-def record(schedule: Schedule) -> Recording:
-    return Recording(schedule, explorer.replay(schedule))
-
-
-def describe_failure(result: Result) -> str:
-    if result.verdict == "budget":
-        return (
-            f"? 没有结论：场景 {result.schedule.scenario.name} 试了 {result.runs} 种交错，"
-            f"还没有搜完抢占 {result.preemptions} 次的。请调大 BUDGET，或者调小 PREEMPTIONS。"
-        )
-    recording = record(result.schedule)
-    return story.tell(recording, wants_full_story()) if result.is_bug else story.excuse(recording)
-
-
 def without_repeats(programs: list[list[str]]) -> dict[str, list[Scenario]]:
     """各个阶段要搜的场景。用到的代码和前面某个阶段逐字节相同的，不再搜一遍。"""
-    plan = {stage: chosen_scenarios(program) for stage, program in programs}
+    plan = {stage: chosen_scenarios(path) for stage, path in programs}
+    if len(programs) == 1:
+        return plan
     seen: set[str] = set()
-    for stage, program in programs if len(programs) > 1 else []:
-        digests = set(Path(program).with_name("digests").read_text("utf-8").splitlines())
+    for stage, path in programs:
+        digests = set(Path(path).with_name("digests").read_text("utf-8").splitlines())
         repeated = {line.split(" ", 1)[1] for line in digests & seen}
         plan[stage] = [scenario for scenario in plan[stage] if scenario.file not in repeated]
         seen |= digests
     return plan
 
 
-def report(result: Result) -> None:
+def report(result: Result, stage: str) -> None:
     scenario = result.schedule.scenario
-    mark = "✓" if result.verdict == "ok" else "✗" if result.is_bug else "?"
     print(
-        f"  {mark} {scenario.name:<16}{result.runs:>8} 种交错"
-        f"  抢占 ≤ {result.preemptions}  {scenario.summary}",
-        flush=True,
+        f"  {layout.mark_of(result)} {scenario.name:<16}{result.runs:>8} 种交错"
+        f"  抢占 ≤ {result.preemptions}  {scenario.summary}"
     )
     if result.verdict != "ok":
-        print("\n" + describe_failure(result))
+        print()
+        show(result, stage)
 
 
 def search_until_failure(programs: list[list[str]], pool: Executor) -> Iterator[Result]:
     plan = {
-        stage: [pool.submit(search, scenario) for scenario in scenarios]
+        stage: [pool.submit(hunt.search, scenario, settings.limits()) for scenario in scenarios]
         for stage, scenarios in without_repeats(programs).items()
     }
-    for stage, program in programs:
+    for stage, path in programs:
         print(stage)
-        if skipped := len(chosen_scenarios(program)) - len(plan[stage]):
+        if skipped := len(chosen_scenarios(path)) - len(plan[stage]):
             print(f"  = {skipped} 个场景用到的代码和前面的阶段逐字节相同，已经搜过了")
         for result in (future.result() for future in plan[stage]):
-            report(result)
+            report(result, stage)
             yield result
             if result.verdict != "ok":
                 return
@@ -114,25 +107,65 @@ def search_stages(programs: list[list[str]]) -> int:
     passed = [result.verdict == "ok" for result in results]
     if all(passed):
         print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。" "抢占更多的交错和别的场景不在其中。")
-    return tally(passed) and (FOUND_BUG if results[-1].is_bug else NO_VERDICT)
+    tally(passed)
+    return exit_status(results[-1])
 
 
-def one_scenario(program: str) -> tuple[Schedule, str | None]:
-    """点了名的场景，或者最新的那个阶段的第一个场景；以及让它出错的选择，如果有的话。"""
-    chosen = chosen_scenarios(program)
-    newest = next(s for s in chosen if s.file == chosen[-1].file)
-    result = search(newest)
-    if not result.is_bug:
-        return Schedule(newest), None
-    return Schedule(newest, "", result.schedule.racy), result.schedule.choices
+def step_through(scenario: Scenario) -> None:
+    """先很快地搜一遍：找到了错误，就有提示可给，也知道哪些读写该是调度点。"""
+    limits = settings.limits(scenario.is_program)
+    result = hunt.search(scenario, limits, is_thorough=not scenario.is_program)
+    if result.is_bug:
+        step.play(replace(result.schedule, choices=(), max_steps=0), result.schedule.choices)
+    else:
+        step.play(Schedule(scenario), None)
+
+
+def search_program(scenario: Scenario, stage: str) -> int:
+    limits, started, last_shown = settings.limits(is_program=True), time.monotonic(), 0
+
+    def show_progress(so_far: Result) -> None:
+        nonlocal last_shown
+        seconds = int(time.monotonic() - started)
+        if seconds >= last_shown + PROGRESS_SECONDS:
+            last_shown = seconds
+            tried = f"系统地试了 {so_far.runs} 种交错，随机地试了 {so_far.random_runs} 种"
+            print(f"  {seconds}/{limits.seconds} 秒：{tried}……", file=sys.stderr)
+
+    result = hunt.search(scenario, limits, show_progress)
+    show(result, stage)
+    return exit_status(result)
+
+
+def examine_file(command: str, stage: str, layer: str) -> int:
+    """编译的结果放在临时目录里，同时探索几个程序也互不妨碍。"""
+    sources, inputs = settings.files("FILE"), settings.files("INPUT")
+    Path("build/explore").mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir="build/explore") as folder:
+        flags, arguments = settings.words("CPPFLAGS"), settings.words("ARGS")
+        scenario = program.build(
+            sources, Path(os.path.relpath(folder)), flags, arguments, stage, layer
+        )
+        scenario = replace(scenario, input=str(inputs[0]) if inputs else "")
+        if command == "explore":
+            return search_program(scenario, stage)
+        step_through(scenario)
+        return 0
+
+
+def examine_stages(command: str, programs: list[list[str]]) -> int:
+    if command == "explore":
+        return search_stages(programs)
+    # 点了名的场景，或者最新的那个阶段的第一个场景。
+    chosen = chosen_scenarios(programs[0][1])
+    step_through(next(scenario for scenario in chosen if scenario.file == chosen[-1].file))
+    return 0
 
 
 def main(command: str, *targets: str) -> int:
-    programs = [target.split("=", 1) for target in targets]
-    if command == "explore":
-        return search_stages(programs)
-    step.play(*one_scenario(programs[0][1]))
-    return 0
+    if setting("FILE"):
+        return examine_file(command, "".join(targets), os.environ.get("LAYER", ""))
+    return examine_stages(command, [target.split("=", 1) for target in targets])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
-"""某一刻的状态：队列里有什么，锁在谁手里，计数器是多少。"""
+"""某一刻的状态：队列里有什么，锁在谁手里，变量是多少。"""
 
-from ctypes import c_int, sizeof
-from dataclasses import dataclass
+import struct
+from dataclasses import dataclass, field
 
 from .explorer import Event
 from .names import Names
 from .symbols import Variable
 
-# 值得给读者看的字段。被测的阶段里没有的，自然就不出现。
+# 线程池里值得给读者看的字段。被测的阶段里没有的，自然就不出现。
 QUEUES = {"wq", "slow_io_pending_wq", "signal_queue"}
 COUNTERS = {
     "idle_threads",
@@ -20,9 +20,15 @@ COUNTERS = {
     "signal_lock",
     "caught",
 }
+# 读者自己的变量，最多看最近用到的这么多个。
+MAX_OWN = 16
 
+PLAIN = ("read", "write")
+ATOMIC = ("load", "store", "update", "buffer", "land")
+WRITES = ("write", "store", "update", "buffer")
 TAKES_LOCK = {"lock", "wake", "misfire", "expire"}
 DROPS_LOCK = {"unlock", "sleep"}
+SEMAPHORE = ("sem_post", "sem_wait", "sem_look", "timeout")
 BROKEN = "（环断了）"
 
 
@@ -30,9 +36,31 @@ BROKEN = "（环断了）"
 class Snapshot:
     queues: dict[str, list[str]]  # 从队首到队尾；走不回表头时，最后一项是 BROKEN
     locks: dict[str, int | None]  # 持有者的编号
-    counters: dict[str, int]
+    counters: dict[str, int | str]  # 不是整数的，是它的写法
     buffers: list[tuple[int, str]]  # 还在写缓冲里的写：哪个线程的，“名字 = 值”
     sleepers: list[int]  # 睡在条件变量上、还没被唤醒的线程
+    readers: list[tuple[int, str]] = field(default_factory=list)  # 哪个线程拿着哪把读锁
+
+
+def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
+    """读者的代码碰过的变量里，和线程之间的配合有关的，最近用到的排在最后。
+
+    events 从创建第一个线程算起。变量要么被改过，要么是哪个条件在看它。不是全局变量的，还得不止一个线程碰过。
+    """
+    global_roots = {variable.address for variable in names.symbols.globals}
+    chosen: dict[int, Variable] = {}
+    for event in events:
+        if event.op not in PLAIN + ATOMIC or not names.is_own(names.place(event)):
+            continue
+        nest = names.objects.containing(event.target)
+        if not nest or nest[-1].kind == "other" or any(v.kind == "queue" for v in nest):
+            continue
+        is_shared = nest[0].root in global_roots or len(names.objects.visitors[event.target]) > 1
+        is_tested = nest[-1].kind == "number" and names.place(event).is_condition()
+        if is_shared and (event.op in WRITES or is_tested or event.target in chosen):
+            chosen.pop(event.target, None)
+            chosen[event.target] = nest[-1]
+    return chosen
 
 
 class Machine:
@@ -44,19 +72,32 @@ class Machine:
         self.holders: dict[int, int | None] = {
             event.target: None for event in events if event.op in TAKES_LOCK
         }
+        self.has_company = False  # 已经有了第二个线程
+        self.readers: list[tuple[int, int]] = []
         self.sleepers: set[int] = set()
         self.buffered: list[Event] = []  # 还没落地的写，text 是写下的值
         self.eventfds = {
             event.target: 0 for event in events if event.op in ("fd_write", "fd_empty", "epoll")
         }
+        self.semaphores = {
+            event.target: 0
+            for event in events
+            if event.op in SEMAPHORE and names.is_own(names.place(event))
+        }
 
-        targets = {event.target for event in events}
-        in_use = {v.root for v in names.symbols.variables if v.address in targets}
-        watched = [(v, v.name.split(".")[-1]) for v in names.symbols.variables if v.root in in_use]
-        pools = {v.root for v, _ in watched if v.name == "uv__pool"}
-        watched.sort(key=lambda pair: pair[0].root not in pools)
+        nests = (names.objects.containing(target) for target in names.objects.visitors)
+        roots = {nest[0].address: nest[0] for nest in nests if nest}
+        in_use = [root for root in names.symbols.globals if root.address in roots]
+        in_use.sort(key=lambda root: root.name != "uv__pool")
+        has_pool = not names.scenario.is_program or names.scenario.workers > 0
+        fields = [v for root in in_use for v in root.with_fields()] if has_pool else []
+        watched = [(v, v.name.split(".")[-1]) for v in fields]
         self.queues = [v for v, name in watched if v.kind == "queue" and name in QUEUES]
+        first_thread = next((i for i, event in enumerate(events) if event.op == "create"), 0)
+        self.own = own_variables(names, events[first_thread:])
+        self.written = {event.target for event in events[first_thread:] if event.op in WRITES}
         self.counters = [v for v, name in watched if v.kind == "number" and name in COUNTERS]
+        self.counters += sorted(list(self.own.values())[-MAX_OWN:], key=lambda v: v.name)
 
     def apply(self, event: Event) -> None:
         self.memory.update(event.changes)
@@ -67,8 +108,16 @@ class Machine:
             self.holders[event.target] = None
         if event.op == "sleep":
             self.sleepers.add(event.thread)
+        elif event.op == "create":
+            self.has_company = True
         elif event.op == "signal":
-            self.sleepers = {thread for thread in self.sleepers if not event.value >> thread & 1}
+            self.sleepers -= set(event.woken)
+        elif event.op == "rdlock":
+            self.readers.append((event.thread, event.target))
+        elif event.op == "rdunlock" and (event.thread, event.target) in self.readers:
+            self.readers.remove((event.thread, event.target))
+        elif event.op in ("init", *SEMAPHORE) and event.target in self.semaphores:
+            self.semaphores[event.target] = event.value
         elif event.op in ("fd_write", "fd_read"):
             self.eventfds[event.target] = event.value
         elif event.op == "buffer":
@@ -83,13 +132,27 @@ class Machine:
             return self.spell(event, int(own[-1].text))
         return self.spell(event, self.read(event.target, min(event.value, 8)))
 
-    def spell(self, event: Event, value: int) -> str:
+    def spell(self, event: Event, bits: int) -> str:
         """按照事件访问的那个变量的类型，写出一个值。"""
-        variable = self.names.variable(event.target)
-        is_pointer = variable.kind == "pointer" if variable else event.value == 8 and value >> 16
-        if is_pointer:
-            return "节点自己" if value == event.target else self.names.pointee(value)
-        return str(c_int(value).value if event.value == sizeof(c_int) else value)
+        if variable := self.names.variable(event.target):
+            return str(self.value_of(variable, bits))
+        return self.names.pointee(bits) if event.value == 8 and bits >> 16 else str(bits)
+
+    def value_of(self, variable: Variable, bits: int) -> int | str:
+        if variable.kind == "pointer":
+            is_node = bits == variable.address and variable.type.type().name() == "uv__queue"
+            return "节点自己" if is_node else self.names.pointee(bits)
+        size = min(variable.size, 8)
+        data = (bits % 2 ** (8 * size)).to_bytes(size, "little")
+        encoding = variable.type.attributes.get("encoding", "")
+        if "float" in encoding:
+            return f"{struct.unpack('f' if size == 4 else 'd', data)[0]:g}"
+        number = int.from_bytes(data, "little", signed="(signed" in encoding)
+        enumerators = variable.type.children if variable.type.tag == "enumeration_type" else []
+        return next((e.name() for e in enumerators if e.number("const_value") == number), number)
+
+    def current(self, variable: Variable) -> int | str:
+        return self.value_of(variable, self.read(variable.address, min(variable.size, 8)))
 
     def read(self, address: int, size: int = 8) -> int:
         word = self.memory.get(address - address % 8, 0)
@@ -105,7 +168,8 @@ class Machine:
         return [self.names.pointee(node) for node in nodes] + ([] if is_ring else [BROKEN])
 
     def snapshot(self) -> Snapshot:
-        counters = {v.name: self.read(v.address, v.size) for v in self.counters}
+        counters = {variable.name: self.current(variable) for variable in self.counters}
+        counters |= {self.names.field(sem): count for sem, count in self.semaphores.items()}
         for i, (_, count) in enumerate(sorted(self.eventfds.items())):
             counters["eventfd" + (str(i + 1) if i else "")] = count
         return Snapshot(
@@ -117,4 +181,5 @@ class Machine:
                 for e in self.buffered
             ],
             sleepers=sorted(self.sleepers),
+            readers=[(thread, self.names.field(lock)) for thread, lock in self.readers],
         )

@@ -2,83 +2,104 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
 
-# 只是一层层包装的字段，名字里略去：A.req.work_req.task.node 就叫 A.node。
-WRAPPERS = {"task", "req", "work_req"}
+from .dwarf import Entry, output_of, read_entries
+
+# 线程池里只是一层层包装的字段，名字里略去：A.req.work_req.task.node 就叫 A.node。
+WRAPPER_TYPES = {"uv__task", "uv__work", "uv_work_s"}
+KINDS = {
+    "uv__queue": "queue",
+    "pointer_type": "pointer",
+    "base_type": "number",
+    "enumeration_type": "number",
+}
 
 
 @dataclass(frozen=True)
 class Variable:
-    """一个全局变量，或者它的一个字段。"""
+    """一个变量、堆上的一个对象，或者它们的一个字段。"""
 
     name: str
     address: int
+    type: Entry
     size: int
-    kind: str  # queue、mutex、pointer、number 或 other
-    root: int  # 所在的全局变量的地址
+    root: int  # 最外层的地址
+
+    @property
+    def kind(self) -> str:
+        """queue、pointer、number 或 other。"""
+        is_queue = self.type.name() == "uv__queue"
+        return KINDS.get("uv__queue" if is_queue else self.type.tag, "other")
+
+    def part(self, suffix: str, offset: int, type_: Entry) -> "Variable":
+        """不知道长度的数组，一直算到末尾。"""
+        name = (self.name + suffix).removeprefix("uv__pool.")
+        size = type_.size() or self.size - offset
+        return Variable(name, self.address + offset, type_, size, self.root)
+
+    def fields(self) -> Iterator["Variable"]:
+        for member in self.type.children if self.type.tag == "structure_type" else []:
+            is_nameless = member.type().name() in WRAPPER_TYPES or not member.name()
+            suffix = "" if is_nameless else "." + member.name()
+            if member.tag == "member" and "bit_size" not in member.attributes:
+                yield self.part(suffix, member.number("data_member_location"), member.type())
+
+    def down_to(self, address: int) -> list["Variable"]:
+        """它自己，和包含这个地址的各层字段、元素。"""
+        if self.type.tag == "array_type" and self.type.element().size():
+            element = self.type.element()
+            index = (address - self.address) // element.size()
+            return [
+                self,
+                *self.part(f"[{index}]", index * element.size(), element).down_to(address),
+            ]
+        inner = next((field for field in self.fields() if field.contains(address)), None)
+        return [self, *inner.down_to(address)] if inner else [self]
+
+    def contains(self, address: int) -> bool:
+        return 0 <= address - self.address < self.size
+
+    def with_fields(self) -> Iterator["Variable"]:
+        yield self
+        for field in self.fields():
+            yield from field.with_fields()
+
+
+def variable_at(address: int, entry: Entry) -> Variable:
+    return Variable(entry.name(), address, entry.type(), entry.type().size(), address)
+
+
+@cache
+def lines_of(file: str) -> list[str]:
+    """#line 可以指向不存在的文件。"""
+    path = Path(file)
+    return path.read_text("utf-8-sig", errors="replace").split("\n") if path.is_file() else []
 
 
 @dataclass(frozen=True)
 class Place:
-    file: str
+    file: str  # 从仓库的根目录打得开
     line: int
     function: str
 
     def __str__(self) -> str:
         return f"{os.path.basename(self.file)}:{self.line}" if self.line else ""
 
-    @cache
     def source(self) -> str:
-        if not self.line:
-            return ""
-        with open(self.file, encoding="utf-8", errors="replace") as file:
-            return "".join(file.readlines()[self.line - 1 : self.line]).strip()
+        return "".join(lines_of(self.file)[self.line - 1 : self.line]).strip()
+
+    def is_condition(self) -> bool:
+        return bool(re.search(r"\b(if|while|assert)\b", self.source()))
 
 
-@dataclass
-class Entry:
-    """DWARF 里的一项。"""
-
-    tag: str
-    attributes: dict[str, str] = field(default_factory=dict)
-    children: list["Entry"] = field(default_factory=list)
-
-    def name(self) -> str:
-        return self.attributes.get("name", "").split(": ")[-1]
-
-    def number(self, attribute: str) -> int:
-        return int(self.attributes.get(attribute, "0").strip("<>").split()[0], 0)
-
-
-def output_of(*command: str) -> str:
-    return subprocess.run(
-        command,
-        check=True,
-        stdout=subprocess.PIPE,
-        errors="replace",
-        encoding="utf-8",
-        env={**os.environ, "LC_ALL": "C"},
-    ).stdout
-
-
-def read_entries(program: str) -> dict[int, Entry]:
-    entries: dict[int, Entry] = {}
-    parents: list[Entry] = []
-    pattern = r"^ <(\d+)><(\w+)>.*\(DW_TAG_(\w+)\)|^ +<\w+> +DW_AT_(\w+) *: (.*)"
-    dump = output_of("readelf", "--debug-dump=info", program)
-    for depth, offset, tag, attribute, value in re.findall(pattern, dump, re.MULTILINE):
-        if attribute:
-            parents[-1].attributes[attribute] = value
-            continue
-        entry = entries[int(offset, 16)] = Entry(tag)
-        parents[int(depth) :] = [entry]
-        if len(parents) > 1:
-            parents[-2].children.append(entry)
-    return entries
+def openable(path: str) -> str:
+    """仓库里的文件用相对路径，外面的用绝对路径。"""
+    relative = os.path.relpath(path)
+    return os.path.abspath(path) if relative.startswith("../") else relative
 
 
 class Symbols:
@@ -86,65 +107,35 @@ class Symbols:
         self.program = program
         self.entries = read_entries(program)
         self.places: dict[int, Place] = {}
-        self.nests: dict[int, list[Variable]] = {}
-        self.functions = {
-            entry.number("low_pc"): entry.name()
-            for entry in self.entries.values()
+        self.subprograms = {
+            entry.number("low_pc"): entry
+            for entry in self.entries
             if entry.tag == "subprogram" and "low_pc" in entry.attributes
         }
-        self.variables = [
-            variable for entry in self.entries.values() for variable in self.variables_of(entry)
+        self.functions = {address: entry.name() for address, entry in self.subprograms.items()}
+        self.globals = [
+            variable_at(int(found[1], 16), entry)
+            for entry, found in self.located(r"DW_OP_addr: (\w+)\)")
         ]
 
-    def variables_of(self, entry: Entry) -> Iterator[Variable]:
-        location = re.search(r"DW_OP_addr: (\w+)\)", entry.attributes.get("location", ""))
-        if entry.tag == "variable" and location:
-            address = int(location[1], 16)
-            declaration = self.entries.get(entry.number("specification"), entry)
-            yield from self.flatten(declaration.name(), address, address, self.type_of(declaration))
+    def located(self, pattern: str) -> Iterator[tuple[Entry, re.Match[str]]]:
+        for entry in self.entries:
+            found = re.search(pattern, entry.attributes.get("location", ""))
+            if found and entry.tag == "variable" and entry.name():
+                yield entry, found
 
-    def type_of(self, entry: Entry) -> Entry:
-        """去掉 typedef、const 之类的外衣。pthread 的类型保持原样，不往里看。"""
-        inner = self.entries.get(entry.number("type"), Entry("void"))
-        is_alias = inner.tag in ("typedef", "const_type", "volatile_type", "atomic_type")
-        is_opaque = re.fullmatch(r"pthread_(mutex|cond)_t|sem_t", inner.name())
-        return self.type_of(inner) if is_alias and not is_opaque else inner
+    @cached_property
+    def variables(self) -> list[Variable]:
+        """全局变量和它们的字段。"""
+        return [field for variable in self.globals for field in variable.with_fields()]
 
-    def size_of(self, type_: Entry) -> int:
-        if type_.tag == "array_type":
-            bounds = type_.children[0]
-            length = bounds.number("count") or bounds.number("upper_bound") + 1
-            return length * self.size_of(self.type_of(type_))
-        if type_.tag == "typedef":
-            return self.size_of(self.type_of(type_))
-        return type_.number("byte_size") or 8
+    def thread_locals(self, base: int) -> list[Variable]:
+        pattern = r"DW_OP_const\w+: (\d+).*tls_address"
+        return [variable_at(base + int(found[1]), entry) for entry, found in self.located(pattern)]
 
-    def flatten(self, name: str, address: int, root: int, type_: Entry) -> Iterator[Variable]:
-        """先是变量自己，再是它的各个字段。"""
-        kinds = {
-            "uv__queue": "queue",
-            "pthread_mutex_t": "mutex",
-            "pointer_type": "pointer",
-            "base_type": "number",
-        }
-        kind = kinds.get(type_.name(), kinds.get(type_.tag, "other"))
-        size = self.size_of(type_)
-        yield Variable(name.removeprefix("uv__pool."), address, size, kind, root)
-        if type_.tag == "structure_type":
-            for member in (child for child in type_.children if child.tag == "member"):
-                suffix = "" if member.name() in WRAPPERS else "." + member.name()
-                offset = member.number("data_member_location")
-                yield from self.flatten(name + suffix, address + offset, root, self.type_of(member))
-        elif type_.tag == "array_type":
-            element = self.type_of(type_)
-            for i, offset in enumerate(range(0, size, self.size_of(element))[:8]):
-                yield from self.flatten(f"{name}[{i}]", address + offset, root, element)
-
-    def containing(self, address: int) -> list[Variable]:
-        """包含这个地址的变量和字段，从外到里。"""
-        if address not in self.nests:
-            self.nests[address] = [v for v in self.variables if 0 <= address - v.address < v.size]
-        return self.nests[address]
+    def function_at(self, address: int) -> Entry:
+        start = max((start for start in self.subprograms if start <= address), default=0)
+        return self.subprograms.get(start, Entry("subprogram"))
 
     def load_places(self, return_addresses: Iterable[int]) -> None:
         wanted = sorted(set(return_addresses) - self.places.keys())
@@ -154,14 +145,19 @@ class Symbols:
             "addr2line", "-f", "-e", self.program, *(hex(max(address - 1, 0)) for address in wanted)
         ).splitlines()
         for address, function, where in zip(wanted, lines[::2], lines[1::2]):
-            found = re.match(r"(.*\.[ch]):(\d+)", where)
+            found = re.match(r"(.*):([1-9]\d*)", where)
             self.places[address] = (
-                Place(os.path.relpath(found[1]), int(found[2]), function)
+                Place(openable(found[1]), int(found[2]), function)
                 if found
                 else Place("", 0, function)
             )
 
 
 @cache
-def symbols_of(program: str) -> Symbols:
+def load_symbols(program: str, version: int) -> Symbols:
     return Symbols(program)
+
+
+def symbols_of(program: str) -> Symbols:
+    """同一个路径上的探索器可能重新构建过。"""
+    return load_symbols(program, os.stat(program).st_mtime_ns)

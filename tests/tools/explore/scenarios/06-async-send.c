@@ -40,7 +40,7 @@ static void close_at_two(uv_async_t* handle) {
 }
 
 SCENARIO(send_twice, 0,
-         "线程甲两次增加 progress 并发送；回调看到 2 就关闭句柄 H") {
+         "另一个线程两次增加 progress 并发送；回调看到 2 就关闭句柄 H") {
   uv_loop_init(&loop);
   uv_async_init(&loop, &H, close_at_two);
   uv_thread_t sender = spawn(advance_twice, &H);
@@ -72,7 +72,8 @@ static void read_and_close(uv_async_t* handle) {
   close_handle(handle, free_handle);
 }
 
-SCENARIO(close_and_free, 0, "线程甲发送一次；回调关闭句柄 H，关闭回调释放它") {
+SCENARIO(close_and_free, 0,
+         "另一个线程发送一次；回调关闭句柄 H，关闭回调释放它") {
   uv_loop_init(&loop);
   uv_async_init(&loop, &H, read_and_close);
   uv_thread_t sender = spawn(write_and_send, &H);
@@ -176,7 +177,7 @@ static void close_at_one(uv_async_t* handle) {
 }
 
 SCENARIO(store_and_send, 0,
-         "线程甲发送，把 progress 写成 1，再发送；回调看到 1 就关闭 H") {
+         "另一个线程发送，把 progress 写成 1，再发送；回调看到 1 就关闭 H") {
   uv_loop_init(&loop);
   uv_async_init(&loop, &H, close_at_one);
   uv_thread_t sender = spawn(store_and_send, &H);
@@ -199,11 +200,22 @@ static void read_if_coalesced(uv_async_t* handle) {
     explore_check(message == 42, "回调看得见发送之前写下的数据", NULL);
 }
 
-SCENARIO(coalesced_data, 0,
-         "H 已有通知在等，线程甲写下 message 再发送；两次合并时，回调读它") {
+SCENARIO(
+    coalesced_data, 0,
+    "H 已有通知在等，另一个线程写下 message 再发送；两次合并时，回调读它") {
   uv_loop_init(&loop);
   uv_async_init(&loop, &H, read_if_coalesced);
   send_once(&H);
   spawn(send_message, &H);
   uv_run(&loop, UV_RUN_ONCE);
+}
+
+SCENARIO(quiet_handle, 1, "循环先为句柄 H 醒来一次；然后提交请求 A") {
+  start();
+  uv_async_init(&loop, &H, NULL);
+  send_once(&H);
+  uv_run(&loop, UV_RUN_ONCE);
+  queue(&loop, &A);
+  uv_run(&loop, UV_RUN_ONCE);
+  check_delivered(&A);
 }

@@ -130,7 +130,8 @@ static void listen_once(void) {
 }
 
 SCENARIO(signal_twice, 0, "信号来两次；第一次回调就关闭句柄 S，然后释放循环") {
-  explore_prologue(listen_once, "S 已经在等 SIGINT。线程甲扮演信号处理函数。");
+  explore_prologue(listen_once,
+                   "S 已经在等 SIGINT。另一个线程扮演信号处理函数。");
   uv_thread_t sender = spawn(interrupt_twice, NULL);
   finish(&loop);
   join(sender);
@@ -141,7 +142,8 @@ static void raise_here(void* unused) {
   pthread_kill(pthread_self(), SIGINT);
 }
 
-SCENARIO(signal_elsewhere, 0, "信号落在线程甲身上，同时循环关闭 S，释放自己") {
+SCENARIO(signal_elsewhere, 0,
+         "信号落在另一个线程身上，同时循环关闭 S，释放自己") {
   explore_prologue(listen_once, "S 已经在等 SIGINT。");
   uv_thread_t bystander = spawn(raise_here, NULL);
   uv_close((uv_handle_t*)&S, NULL);

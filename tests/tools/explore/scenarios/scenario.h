@@ -5,7 +5,7 @@
 #include <pool.h>
 #include <uv.h>
 
-/* 开场：启动线程池，等工作线程都睡下。不想探索启动过程的场景用它，故事会短得多。 */
+/* 开场：启动线程池，等工作线程都睡下。不想探索启动过程的场景用它，经过会短得多。 */
 static inline void start_pool(void) {
   explore_prologue(uv__threadpool_start, "线程池已经启动，工作线程都在睡觉。");
 }

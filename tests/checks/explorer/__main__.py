@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.tools.explore.report import commands, explorer
+from tests.tools.explore.report import explorer, finding, layout
 from tests.tools.terminal import tally
 
 
@@ -30,7 +30,7 @@ def make(arguments: str, typed: str = "") -> tuple[bool, str]:
 TOLD = {
     "sb_relaxed": "是 0（新值还在别人的写缓冲里）",
     "negative": "从 -1 改成 -2",
-    "abandoned": "线程甲结束时还拿着 mutex",
+    "abandoned": "lock_and_leave 结束时还拿着 mutex",
     "inserted_twice": "node 还在 wq 里，却又被插入一次",
     "print_forever": "死循环：主线程在 scenario_print_forever 里",
     "unknown_call": "调用了 getppid",
@@ -39,8 +39,8 @@ TOLD = {
 
 def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
     for scenario in explorer.scenarios(program):
-        result = explorer.search(scenario, 4, 1_000_000)
-        story = "" if result.verdict == "ok" else commands.describe_failure(result)
+        found = finding.examine(scenario, explorer.Limits(preemptions=4))
+        result, story = found.result, layout.finding(found)
         is_told = ("✗" in story) == result.is_bug and TOLD.get(scenario.name, "") in story
         yield is_told and scenario.summary.startswith(result.verdict + "："), scenario.summary
 
@@ -48,7 +48,7 @@ def check_litmus(program: str) -> Iterator[tuple[bool, str]]:
 def check_own_scenario() -> Iterator[tuple[bool, str]]:
     """doc/explorer.md 里的例子，照着那里说的办法运行。"""
     [example] = re.findall(r"```c\n(.*?)```", Path("doc/explorer.md").read_text("utf-8"), re.DOTALL)
-    path = Path("build/explore/selftest/my-own.c")
+    path = Path("build/explore/check/my-own.c")
     path.write_text(example, "utf-8")
     yield "1 passed" in make(f"stage-4 explore SCENARIO={path}")[1], "读者自己的场景能运行"
     output = make(f"stage-4 explore SCENARIO={path} BUG=signal-if-empty")[1]
@@ -78,7 +78,7 @@ def check_step() -> Iterator[tuple[bool, str]]:
     step = "stage-6 step BUG=relaxed-check"
     [hint] = re.findall(r"依次选 ([\d ]+)", make(step, "h\n")[1])
     output = make(step, hint)[1]
-    yield "线程甲：progress = 1" in output and "卡死了" in output, "单步时能把值留在写缓冲里"
+    yield "store_and_send：progress = 1" in output and "卡死了" in output, "单步时能把值留在写缓冲里"
     yield "顺利走完" in make("stage-3 step", "\n" * 30)[1], "正确的代码一路回车就能走完"
 
 

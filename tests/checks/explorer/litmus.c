@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <../scenarios/scenario.h>
 #include <queue.h>
+#include <scenario.h>
 
 static atomic_int flag, count;
 static int data;
@@ -293,9 +293,4 @@ SCENARIO(whole_struct, 0, "ok：整个结构体的清零和赋值") {
 
 SCENARIO(unknown_call, 0, "unknown：没有替身的函数") {
   data = getppid();
-}
-
-SCENARIO(thread_local, 0, "unsupported：线程局部变量") {
-  static _Thread_local int own;
-  data = own++;
 }

@@ -1,0 +1,130 @@
+"""把一个普通的 C 程序编译成它的探索器。"""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from tests.tools import overlay
+from .dwarf import output_of
+from .explorer import Scenario
+from .symbols import openable
+
+# 由探索器提供的名字。
+PROVIDED = ("__tsan_", "__atomic_", "explore_")
+# 这样的内联汇编不碰内存。
+HARMLESS_ASSEMBLY = re.compile(r"(pause|yield|nop|rep|[;\s])*")
+
+
+class CompileError(SystemExit):
+    """没有人接住它，就带着编译器的话结束。"""
+
+    def __init__(self, output: str) -> None:
+        super().__init__(output.rstrip())
+        self.output = output
+
+
+def run(*command: str | Path) -> str:
+    """返回标准输出。编译器的警告照常显示。"""
+    done = subprocess.run(
+        command, capture_output=True, close_fds=False, encoding="utf-8", errors="replace"
+    )
+    if done.returncode != 0:
+        raise CompileError(done.stderr)
+    sys.stderr.write(done.stderr)
+    return done.stdout
+
+
+def make(*arguments: str) -> list[str]:
+    return run(os.environ.get("MAKE", "make"), "-s", *arguments).split()
+
+
+@cache
+def instrumenting_flags(compiler: str) -> list[str]:
+    """顺便构建探索器的核心。"""
+    rules = ["-f", "stages/overlay.mk", "-f", "tests/tools/explore/core.mk"]
+    return make(*rules, f"CC={compiler}", "core")
+
+
+def undefined_in(objects: Sequence[Path]) -> list[str]:
+    symbols = [line.split() for line in output_of("nm", "-P", *map(str, objects)).splitlines()]
+    defined = {name for name, *rest in symbols if rest and rest[0] != "U"}
+    return sorted({name for name, *rest in symbols if rest == ["U"]} - defined)
+
+
+def pool_library(stage: str, layer: str, out: Path) -> Path:
+    """没有 layer 时，和 make explore 用同一份。"""
+    folder = out / "pool" if layer else Path("build/explore", stage)
+    jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
+    settings = [f"STAGE={stage}", f"LAYER={layer}", f"OUT={folder}", "WAKEUP=eventfd"]
+    make(*jobs, "-f", "tests/tools/explore/build.mk", *settings, "library")
+    return folder / "libuvpool.a"
+
+
+def pool_size() -> int:
+    size = os.environ.get("UV_THREADPOOL_SIZE", "").strip()
+    return max(int(size), 1) if size.isdecimal() else 4
+
+
+def mark_assembly(assembly: Path) -> None:
+    """内联汇编里的读写没有插桩，探索器看不见。把它换成一个没有替身的调用，走到那里就没有结论。"""
+
+    def replace(block: re.Match[str]) -> str:
+        if HARMLESS_ASSEMBLY.fullmatch(re.sub(r"(?m)^\s*(#|//).*", "", block[1])):
+            return block[0]
+        return f"{'bl' if os.uname().machine == 'aarch64' else 'call'} inline_asm\n{block[0]}"
+
+    text = assembly.read_text("latin-1")
+    pattern = r"(?ms)^\s*(?:#|//)APP\n(.*?)^\s*(?:#|//)NO_APP\n"
+    assembly.write_text(re.sub(pattern, replace, text), "latin-1")
+
+
+def build(
+    sources: Sequence[Path],
+    out: Path,
+    flags: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+    stage: str = "",
+    layer: str = "",
+) -> Scenario:
+    """程序用到线程池的话，链接的是 stage（默认是最后一个）叠上 layer 之后的。"""
+    compiler = os.environ.get("CC") or "cc"
+    cc, instrumenting = shlex.split(compiler), instrumenting_flags(compiler)
+    stages = [folder.name for folder in overlay.stage_folders()]
+    stage = stage or stages[-1]
+    layers = [f"stages/{name}" for name in reversed(stages) if name <= stage]
+    headers = [f"-I{folder}" for folder in [sources[0].parent, layer, *layers] if folder]
+
+    out.mkdir(parents=True, exist_ok=True)
+    objects = [out / f"{number}.o" for number in range(len(sources))]
+    for source, object_file in zip(sources, objects):
+        assembly = object_file.with_suffix(".s")
+        options = ["-pthread", *flags, *headers, *instrumenting, "-S", "-o", str(assembly)]
+        run(
+            *cc,
+            *options,
+            "-x",
+            "c",
+            os.path.join(".", source) if str(source)[0] in "-@" else source,
+        )
+        mark_assembly(assembly)
+        run(*cc, "-c", assembly, "-o", object_file)
+
+    uses_pool = any(name.startswith("uv_") for name in undefined_in(objects))
+    if uses_pool:
+        objects.append(pool_library(stage, layer, out))
+    # 先照常链接一遍：少了 main 或者别的函数，由链接器来说。
+    provided = [n for n in undefined_in(objects) if n.startswith((*PROVIDED, "inline_asm"))]
+    stand_ins = [f"-Wl,--defsym={name}=main" for name in provided]
+    run(*cc, "-no-pie", "-pthread", *objects, *stand_ins, "-lm", "-o", out / "unused")
+    run("sh", "tests/tools/explore/link.sh", out, "build/explore/core.o", *objects)
+
+    name = " ".join(openable(str(source)) for source in sources)
+    workers = pool_size() if uses_pool else 0
+    return Scenario(
+        str(out / "explorer"), None, str(sources[0]), name, workers, "", tuple(arguments)
+    )
