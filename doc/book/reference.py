@@ -3,7 +3,7 @@ import re
 from html import escape
 from typing import Iterator
 
-from . import blocks, doxygen, lookup, uses
+from . import blocks, doxygen, lookup, usage
 from .backlinks import Backlinks
 from .editions import Editions, address
 from .page import Page, link
@@ -38,38 +38,6 @@ def listing(stage: Stage, name: str) -> str:
     return blocks.listing(re.sub(r"(?<=#include &lt;)[^&]*", include, html))
 
 
-def relation(use: uses.Use) -> str:
-    if use.used.kind != "function":
-        return "用到它的"
-    return "调用它的" if use.is_call else "取它的地址的"
-
-
-def users(sharing: dict[Stage, str]) -> str:
-    """共用这一页的各个阶段里，谁用到了这个定义；后来才有的，写明是从哪个阶段起。"""
-    groups: dict[str, dict[Stage, list[str]]] = {"调用它的": {}, "取它的地址的": {}, "用到它的": {}}
-    seen = set()
-    for stage, url in sharing.items():
-        for use in uses.made_of(stage, stage.by_url[url]) if url in stage.by_url else []:
-            is_later_demo = use.user.is_demo and stage is not next(iter(sharing))
-            if (relation(use), use.user.name) not in seen and not is_later_demo:
-                seen.add((relation(use), use.user.name))
-                groups[relation(use)].setdefault(stage, []).append(
-                    link(use.user.url, use.user.name)
-                )
-    return "".join(
-        f'<p class="users">{title}：{by_stage(links, next(iter(sharing)))}。</p>'
-        for title, links in groups.items()
-        if links
-    )
-
-
-def by_stage(links: dict[Stage, list[str]], first: Stage) -> str:
-    return "；".join(
-        ("" if stage is first else f"第 {stage.number} 阶段起，") + "、".join(names)
-        for stage, names in links.items()
-    )
-
-
 def reword(note: str) -> str:
     """Doxygen 的译文夹着半角标点。"""
     return re.sub(r"在文件 (.*?) 行定义\.", r"定义在 \1 行。", note)
@@ -93,8 +61,7 @@ class Reference:
                 yield self._struct_page(struct)
 
     def _views(self, file: str, url: str, *links: str) -> str:
-        first, *later = (stage.number for stage in self.editions.sharing(url))
-        stages = f"第 {first} 至 {later[-1]} 阶段" if later else f"第 {first} 阶段"
+        stages = usage.span(list(self.editions.sharing(url)))
         parts = [str(self.stage.files[file].path), stages, *links]
         return f'<p class="views">{"　".join(parts)}</p>'
 
@@ -130,14 +97,14 @@ class Reference:
         return (
             f'<h3 id="{anchor}" class="section member">{symbol.name}</h3>'
             f'<div class="memitem">{self.backlinks.html(symbol)}{description}{code}'
-            f"{users(self.editions.sharing(url))}{table}{reword(note)}"
+            f"{usage.html(self.editions.sharing(url))}{table}{reword(note)}"
         )
 
     def _constants(self, enum: Symbol) -> str:
         """Doxygen 不列出由宏造出的常量，所以这张表自己来做。"""
         rows = "".join(
             f'<dt id="{s.url.partition("#")[2]}">{s.name}</dt><dd>{escape(s.brief)}'
-            f"{self.backlinks.own_html(s)}{users(self.editions.sharing(s.url))}</dd>"
+            f"{self.backlinks.own_html(s)}{usage.html(self.editions.sharing(s.url))}</dd>"
             for s in self.stage.definitions()
             if s.kind == "enumvalue" and (s.file, s.line) == (enum.file, enum.line)
         )

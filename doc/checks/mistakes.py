@@ -140,7 +140,7 @@ class SmallBook(unittest.TestCase):
         for file in "01-one/still", "02-two/near", "02-two/far":
             self.assertIn(f"{file}_8c_source.html", self.page("02-two/sources.html"))
         self.assertFalse((self.root / "build/doc/html/02-two/still_8c.html").exists())
-        self.assertRegex(self.page("01-one/still_8c.html"), "第 2 阶段起，<a [^>]*>go_on<")
+        self.assertRegex(self.page("01-one/still_8c.html"), ">go_on</a>（第 2 阶段）")
 
     def test_prose_stays_text(self) -> None:
         self.append(CHAPTER, "\n是**粗体**。*锁是 `n`。* a@b \\ref 5%d <i> --y")
