@@ -24,7 +24,7 @@ BODIES = {
 class Header(NamedTuple):
     pid: int
     began: int
-    not_began: int
+    lifetime: int
     latest: int
     wall_offset: int
     horizon: int

@@ -3,6 +3,7 @@ from typing import Iterable, NamedTuple
 
 from .model import CANCELLED, DONE, RUNNING, WAITING, Doing, Pool, Totals, Unreadable, spread
 
+IMPOSSIBLE = "里面有不可能的时刻"
 MAX_WORKERS = 1024
 LONGEST_RUN = 20 * 365 * 86400 * 10**9  # 没有哪个进程活得了二十年。
 
@@ -78,7 +79,7 @@ def check_workers(pool: Pool) -> None:
     for index in sorted(range(len(pool)), key=pool.started.__getitem__):
         worker = pool.worker[index]
         if worker and pool.started[index] < free_at[worker]:
-            raise Unreadable("里面有不可能的时刻")
+            raise Unreadable(IMPOSSIBLE)
         free_at[worker] = pool.ended[index]
 
 

@@ -89,7 +89,7 @@ def add_requests(pool: Pool, data: mmap) -> None:
         )
         is_in_order = not pool.queued or pool.queued[-1] <= record.queued
         if not (is_in_order and columns.add(pool, request)):
-            raise Unreadable("里面有不可能的时刻")
+            raise Unreadable(columns.IMPOSSIBLE)
 
 
 def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:

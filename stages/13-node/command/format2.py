@@ -6,9 +6,10 @@ from typing import BinaryIO
 
 from . import cells, columns, histograms, kinds, progress
 from .cells import Snapshot
+from .columns import IMPOSSIBLE
 from .model import Doing, Pool, Span, Unreadable, Usage
 
-IMPOSSIBLE = "里面有不可能的时刻"
+SLACK = 10**9  # 进程可能正好死在写了一半的时候，有的数会差一点。
 
 
 def empty_pool(path: Path, snapshot: Snapshot) -> Pool:
@@ -29,7 +30,7 @@ def empty_pool(path: Path, snapshot: Snapshot) -> Pool:
     )
     columns.check_header(pool)
     is_intact = (
-        header.began ^ header.not_began == 2**64 - 1
+        (snapshot.is_alive or abs(header.began + header.lifetime - header.latest) < SLACK)
         and header.error in (0, *errno.errorcode)
         and 0 <= header.began + header.wall_offset < 2**62
         and header.horizon <= header.latest
@@ -82,12 +83,23 @@ def add_requests(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
     pool.callers = list(callers)
 
 
+def is_possible(usage: Usage, pool: Pool) -> bool:
+    most = (usage.end - usage.begin + SLACK) * columns.MAX_WORKERS
+    return (
+        pool.began <= usage.begin < usage.end <= pool.end
+        and max(usage[2:]) <= most
+        and usage.loop_busy <= usage.loop_samples
+    )
+
+
 def add_usage(pool: Pool, snapshot: Snapshot) -> None:
     for index in snapshot.holding[cells.TOTAL]:
         pool.total_usage = Usage(*snapshot.body(cells.TOTAL, index))
+        if not (pool.is_alive or is_possible(pool.total_usage, pool)):
+            raise Unreadable(IMPOSSIBLE)
     for index in snapshot.holding[cells.USAGE]:
         usage = Usage(*snapshot.body(cells.USAGE, index))
-        if pool.began <= usage.begin < usage.end <= pool.end:
+        if is_possible(usage, pool):
             pool.usage.append(usage)
         elif not pool.is_alive:
             raise Unreadable(IMPOSSIBLE)

@@ -12,6 +12,8 @@ typedef void (*preload_fork_cb)(void);
 const char* __asan_default_options(void);
 unsigned long preload_strtoul(const char*, char**, int) __asm__("strtoul");
 unsigned long __isoc23_strtoul(const char* text, char** end, int base);
+long preload_sysconf(int) __asm__("sysconf");
+long __sysconf(int name);
 
 /** gcc 的 ASan 发现有别的库排在它前面就退出。它怕的是 malloc 被顶替，而我们不碰 malloc。 */
 const char* __asan_default_options(void) {
@@ -32,4 +34,9 @@ int pthread_atfork(preload_fork_cb prepare, preload_fork_cb parent,
 /** glibc 从 2.38 起把 strtoul 换成这个名字，musl 也没有它。 */
 unsigned long __isoc23_strtoul(const char* text, char** end, int base) {
   return preload_strtoul(text, end, base);
+}
+
+/** glibc 的 PTHREAD_STACK_MIN 会调用它。 */
+long __sysconf(int name) {
+  return preload_sysconf(name);
 }

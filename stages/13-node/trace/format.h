@@ -123,7 +123,7 @@ struct trace_header {
   _Atomic uint32_t version; /**< 最后写入；还是 0，文件头就没写完 */
   uint32_t pid;             /**< 进程号 */
   uint64_t began;           /**< 线程池启动的时刻 */
-  uint64_t not_began;       /**< began 按位取反，用来发现损坏 */
+  uint64_t lifetime;        /**< latest 减去 began，用来发现损坏 */
   uint64_t latest;          /**< 最后一次写入的时刻 */
   int64_t wall_offset; /**< 时刻加上它，就是 Unix 时间的纳秒数 */
   uint64_t horizon;    /**< 丢掉的细节都不晚于这个时刻 */

@@ -38,7 +38,9 @@ static TRACE_PER_THREAD struct {
 uint64_t trace_lock(void) {
   IN_LIBC(pthread_mutex_lock)(&record.mutex);
   record.saved_errno = errno;
-  return trace_file->latest = trace_clock(CLOCK_MONOTONIC);
+  trace_file->latest = trace_clock(CLOCK_MONOTONIC);
+  trace_file->lifetime = trace_file->latest - trace_file->began;
+  return trace_file->latest;
 }
 
 /** 放开记录的锁。 */
@@ -80,7 +82,6 @@ int trace_record_open(void) {
   header->pid = (uint32_t)getpid();
   header->millicores = trace_millicores();
   header->began = header->latest = trace_clock(CLOCK_MONOTONIC);
-  header->not_began = ~header->began;
   header->wall_offset = (int64_t)(trace_clock(CLOCK_REALTIME) - header->began);
   header->version = TRACE_VERSION;
   return 0;

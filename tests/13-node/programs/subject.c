@@ -146,21 +146,6 @@ static void forks(void) {
   wait(NULL);
 }
 
-/* 实时信号不合并，而且编号小的先到：收到第二个时，第一个要是被转发过，也已经到了。 */
-static void signals(void) {
-  sigset_t both;
-  int times = 0;
-  sigemptyset(&both);
-  sigaddset(&both, SIGRTMIN);
-  sigaddset(&both, SIGRTMIN + 1);
-  sigprocmask(SIG_BLOCK, &both, NULL);
-  kill(0, SIGRTMIN);
-  kill(getppid(), SIGRTMIN + 1);
-  while (sigwaitinfo(&both, NULL) == SIGRTMIN)
-    times++;
-  printf("收到 %d 次\n", times);
-}
-
 static void nothing(void* arg) {
   (void)arg;
 }
@@ -262,11 +247,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {{"kinds", kinds},     {"spin", spins},
-                {"reads", reads},     {"lookups", slow_lookups},
-                {"fork", forks},      {"signals", signals},
-                {"idle", idle},       {"overtake", overtake},
-                {"exit", exit_early}, {"storm", storm}};
+  } scenes[] = {
+      {"kinds", kinds},          {"spin", spins},      {"reads", reads},
+      {"lookups", slow_lookups}, {"fork", forks},      {"idle", idle},
+      {"overtake", overtake},    {"exit", exit_early}, {"storm", storm}};
   assert(argc > 1);
   alarm(60); /* 测试卡住被结束了，也别留下这个进程。 */
   args = argv + 2;

@@ -3,12 +3,15 @@
 .PHONY: check-node bench-trace
 
 NODE ?= node
+NODE_CHECKS := fidelity flight harmless
 
-### check-node [NODE=...]: 在一个 Node 上检查 uvpool trace 和 plug
+### check-node [NODE=...] [ONLY=...]: 在一个 Node 上检查 uvpool trace 和 plug
 check-node:
 	@$(call need,$(COMMAND_NEEDS))
 	+@$(build-command)
-	@$(SYSTEM_PYTHON) tests.checks.node.check $(UVPOOL) '$(NODE)' $(ONLY)
+	@type '$(NODE)' >/dev/null || { echo '请用 NODE= 指明用哪个 Node。' >&2; exit 1; }
+	@UVPOOL="$$PWD/$(UVPOOL)" NODE="$$(realpath -s "$$(command -v '$(NODE)')")" \
+	  $(SYSTEM_PYTHON) unittest $(addprefix -k ,$(ONLY)) $(NODE_CHECKS:%=tests.checks.node.%)
 
 ### bench-trace [NODE=...]: 测量跟踪的开销，和生成报告的用时
 bench-trace:
