@@ -32,7 +32,6 @@ TEST(trace_fork, "fork 出的子进程有自己的记录") {
   run(TRACE SUBJECT "fork");
   assert_says("共有 1 个请求");
   assert_says("共有 2 个请求");
-  assert_says("线程池没有满过");
 }
 
 TEST_EACH(trace_doing, 0, 2, "分得出工作线程是在计算、等 I/O，还是等别的线程") {

@@ -9,11 +9,15 @@
 /** fork 前后调用的函数。 */
 typedef void (*preload_fork_cb)(void);
 
+/** @cond */
 const char* __asan_default_options(void);
-unsigned long preload_strtoul(const char*, char**, int) __asm__("strtoul");
 unsigned long __isoc23_strtoul(const char* text, char** end, int base);
-long preload_sysconf(int) __asm__("sysconf");
 long __sysconf(int name);
+
+/* 不经过头文件的改名，直接调用 libc 里的这两个函数。 */
+unsigned long preload_strtoul(const char*, char**, int) __asm__("strtoul");
+long preload_sysconf(int) __asm__("sysconf");
+/** @endcond */
 
 /** gcc 的 ASan 发现有别的库排在它前面就退出。它怕的是 malloc 被顶替，而我们不碰 malloc。 */
 const char* __asan_default_options(void) {

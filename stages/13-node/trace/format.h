@@ -24,7 +24,7 @@ enum trace_phase {
   TRACE_WAIT,   /**< 排队 */
   TRACE_RUN,    /**< 执行 */
   TRACE_RETURN, /**< 等循环线程调用回调 */
-  TRACE_PHASES,
+  TRACE_PHASES, /**< 阶段的个数 */
 };
 
 /** 采样时，一个线程在做什么。 */
@@ -33,7 +33,7 @@ enum trace_doing {
   TRACE_IO,           /**< 睡在内核里，但不是在 futex 上 */
   TRACE_OTHER_THREAD, /**< 睡在 futex 上 */
   TRACE_ASLEEP,       /**< 睡着，查不到在等什么 */
-  TRACE_DOINGS,
+  TRACE_DOINGS,       /**< 一共几种 */
 };
 
 /** 一个请求。文字是 --js 记下的出处，一个 NUL，再加上路径、主机名或地址。 */

@@ -29,11 +29,13 @@ static void call_back(uv_req_type type, struct uv__work* w, int status);
     call_back(type, w, status); \
   }
 
+/** @cond */
 DETOUR(UV_GETADDRINFO)
 DETOUR(UV_GETNAMEINFO)
 DETOUR(UV_WORK)
 DETOUR(UV_RANDOM)
 DETOUR(UV_FS)
+/** @endcond */
 
 /** 布局表里的一行。 */
 #define LAYOUT(type, req_t) \

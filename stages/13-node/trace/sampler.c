@@ -28,7 +28,13 @@
 #define LONGEST_PERIOD (60000 * MS)
 
 /** 较新的系统调用在各种体系结构上编号相同，旧的头文件里却没有。 */
-enum { CLOSE_RANGE = 436, CLOSE_RANGE_PRIVATELY = 2, EPOLL_PWAIT2 = 441 };
+enum {
+  CLOSE_RANGE = 436,  /**< close_range */
+  EPOLL_PWAIT2 = 441, /**< epoll_pwait2 */
+};
+
+/** close_range 的 CLOSE_RANGE_UNSHARE。 */
+#define UNSHARE_FIRST 2
 
 /** 上一次读到的一个线程的账。 */
 struct trace_account {
@@ -248,7 +254,7 @@ static void end_period(unsigned nthreads) {
 
 /** 采样的线程。它换用一张空的描述符表（Linux 5.9 起），就占不到程序的描述符。 */
 static void* sample_forever(void* unused) {
-  syscall(CLOSE_RANGE, 0, ~0U, CLOSE_RANGE_PRIVATELY);
+  syscall(CLOSE_RANGE, 0, ~0U, UNSHARE_FIRST);
   prctl(PR_SET_NAME, "uvpool");
   for (uint64_t pause = INTERVAL;;) {
     struct timespec nap = {pause / (1000 * MS), pause % (1000 * MS)};
