@@ -15,8 +15,9 @@
 
 enum {
   ENOUGH_FAILURES = 300, /**< 出错的交错找到这么多种，就不再找更短的 */
-  POLISH_EFFORT = 100000000, /**< 找更短的，最多再花这么多工作量 */
-  TICKS_PER_SECOND = 4,      /**< 每用掉一秒 CPU，看几次表 */
+  POLISH_EFFORT = 30000000, /**< 找更短的，最多再花这么多工作量 */
+  RESET_EFFORT = 100,       /**< 开始一次执行的工作量 */
+  TICKS_PER_SECOND = 4,     /**< 每用掉一秒 CPU，看几次表 */
 };
 
 struct hunt hunt;
@@ -109,6 +110,7 @@ static struct outcome run_once(bool may_prune) {
   model_reset();
   files_reset();
   process_reset();
+  effort += RESET_EFFORT;
   ticks = 0;
   is_inside = true;
   struct outcome outcome = scheduler_run(hunt.main, hunt.arguments, may_prune);
@@ -136,7 +138,8 @@ static void consider(struct outcome outcome) {
   if (rank_of_failure(outcome.failure) == 0) {
     if (found.failures == 0 && effort + POLISH_EFFORT < hunt.effort)
       hunt.effort = effort + POLISH_EFFORT;
-    found.failures += outcome.steps >= rules.max_steps ? ENOUGH_FAILURES : 1;
+    found.failures +=
+        strcmp(outcome.failure, "endless") == 0 ? ENOUGH_FAILURES : 1;
   }
   if (found.verdict != NULL && tedium(outcome) >= found.tedium)
     return;
@@ -197,6 +200,9 @@ static bool search_up_to(int preemptions) {
   search_start(found.preemptions = preemptions);
   while (may_go_on) {
     may_go_on = try_once(true);
+    if (rules.is_program && found.failures > 0 &&
+        found.tedium < rules.max_steps)
+      rules.max_steps = (int)found.tedium; /* 更长的，不必再走完。 */
     if (!search_backtrack())
       return !has_hung;
   }

@@ -48,7 +48,7 @@ static void* reserve(uintptr_t where, size_t size) {
 /** 在第一次执行之前调用一次。 */
 void memory_setup(void) {
   arena = reserve(UINT64_C(1) << 36, sizeof(*arena));
-  initial_globals = reserve(0, globals_size());
+  initial_globals = reserve(0, globals_size() + 1); /* 程序可以没有全局变量。 */
   memcpy(initial_globals, subject_start, globals_size());
 }
 

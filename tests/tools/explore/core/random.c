@@ -10,11 +10,14 @@
 /** 一次执行里最多降几次级。 */
 #define MAX_DEMOTIONS 3
 
+/** 分辨多少处不同的代码。 */
+#define SITES 1021
+
 /** 一次执行怎样挑线程。 */
 enum strategy {
   SYSTEMATIC, /**< 不随机：总走第一条路，其余的留给回溯 */
   BY_THREAD,  /**< PCT */
-  BY_ENTRY, /**< PCT，但入口相同的线程同升同降：一百个写者挡不住唯一的读者 */
+  BY_ENTRY, /**< 入口相同的线程同升同降，降级的地方按代码挑，见 is_turning_point */
   WANDERING, /**< 每个岔口都可能换人 */
 };
 
@@ -23,10 +26,11 @@ static struct plan {
   enum strategy strategy;       /**< 怎样挑线程 */
   uint64_t seed;                /**< 优先级由它算出 */
   int demotions[MAX_DEMOTIONS]; /**< 在哪些岔口降级；-1 表示不用 */
-  int patience;                 /**< WANDERING 平均几个岔口换一次人 */
+  int patience;                 /**< 越大，换人越少 */
   bool wakes_early;             /**< 是否也试虚假唤醒和提前到期 */
-  int demoted;                  /**< 已经降了几次级 */
-  int demoted_at[MAX_THREADS];  /**< 各个线程是第几次降下去的 */
+  bool is_seen[SITES]; /**< 哪些代码已经走到过，按地址的散列 */
+  int demoted;         /**< 已经降了几次级 */
+  int demoted_at[MAX_THREADS]; /**< 各个线程是第几次降下去的 */
 } plan;
 
 static uint64_t dice; /**< 随机数的状态 */
@@ -58,6 +62,24 @@ static void demote(void) {
       plan.demoted_at[t->id] = plan.demoted;
 }
 
+/**
+ * 是否该在这个岔口降级。一百个线程执行同一段代码时，岔口有几百个，不同的代码却只有几处：
+ * 在每处第一次走到时掷骰子，才容易碰上“第一个写者做到一半，唯一的读者就来了”。
+ */
+static bool is_turning_point(void) {
+  if (plan.strategy == BY_ENTRY) {
+    bool* is_seen =
+        &plan.is_seen[(uintptr_t)self->frames[top_frame(self)] % SITES];
+    bool is_new = !*is_seen;
+    *is_seen = true;
+    return is_new && roll(2 * plan.patience) == 0;
+  }
+  for (int i = 0; i < MAX_DEMOTIONS; i++)
+    if (plan.demotions[i] == search_depth())
+      return true;
+  return false;
+}
+
 /** 线程的名次，小的先走。 */
 static uint64_t rank_of(const struct thread* t) {
   uint64_t group = plan.strategy == BY_ENTRY ? (uintptr_t)t->entry : 0;
@@ -75,9 +97,8 @@ int random_thread(struct thread** candidates, int ready, int count) {
   if (plan.strategy == WANDERING)
     return candidates[0] == self && roll(plan.patience) > 0 ? 0 : roll(ready);
 
-  for (int i = 0; i < MAX_DEMOTIONS; i++)
-    if (plan.demotions[i] == search_depth())
-      demote();
+  if (is_turning_point())
+    demote();
   if (self->next.patience != IMPATIENT)
     plan.demoted_at[self->id] = ++plan.demoted;
   int best = 0;

@@ -101,7 +101,7 @@ def describe_locals(cause: Event, recording: Recording) -> list[Line]:
     """出事的那一行和它前面的条件里，提到的局部变量是多少。"""
     place = recording.names.place(cause)
     nearby = [replace(place, line=line) for line in range(max(place.line - 2, 1), place.line)]
-    sources = [place.source(), *(other.source() for other in nearby if other.is_condition())]
+    sources = [place.source(), *(other.source() for other in nearby if other.has("if", "while"))]
     words = set(re.findall(r"(?<![.>\w])\w+", " ".join(sources)))
     values = [
         f"{variable.name} = {recording.machine.current(variable)}"
@@ -150,7 +150,9 @@ def verdict(recording: Recording, steps: list[Step]) -> list[Line]:
         case "assert" if cause.value:
             return [Line(f"检查没有通过：“{names.fill(cause.text, cause.target)}”。", where)]
         case "assert":
-            headline = Line(f"断言失败：{who}发现 {cause.text} 不成立。", where)
+            is_unconditional = cause.text in ("0", "false")
+            deed = f"执行到了 assert({cause.text})" if is_unconditional else f"发现 {cause.text} 不成立"
+            headline = Line(f"断言失败：{who}{deed}。", where)
             return [headline, *describe_locals(cause, recording)]
         case "crash":
             return [Line(f"崩溃：{who}{cause.text}。", where), *describe_locals(cause, recording)]

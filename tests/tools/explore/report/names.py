@@ -61,7 +61,8 @@ class Names:
         for title in titles:
             seen[title] += 1
             is_numbered = totals[title] > 1 or title == "工作线程"
-            names.append(f"{title} {seen[title]}" if is_numbered else title)
+            separator = "#" if title[-1].isdigit() else " "
+            names.append(f"{title}{separator}{seen[title]}" if is_numbered else title)
         return names
 
     def origin(self, event: Event) -> Event:

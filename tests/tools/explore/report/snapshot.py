@@ -45,7 +45,7 @@ class Snapshot:
 def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
     """读者的代码碰过的变量里，和线程之间的配合有关的，最近用到的排在最后。
 
-    events 从创建第一个线程算起。变量要么被改过，要么是哪个条件在看它。不是全局变量的，还得不止一个线程碰过。
+    events 从创建第一个线程算起。没被改过的指针和 for 循环的界限不算；不是全局变量的，还得不止一个线程碰过。
     """
     global_roots = {variable.address for variable in names.symbols.globals}
     chosen: dict[int, Variable] = {}
@@ -56,8 +56,8 @@ def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
         if not nest or nest[-1].kind == "other" or any(v.kind == "queue" for v in nest):
             continue
         is_shared = nest[0].root in global_roots or len(names.objects.visitors[event.target]) > 1
-        is_tested = nest[-1].kind == "number" and names.place(event).is_condition()
-        if is_shared and (event.op in WRITES or is_tested or event.target in chosen):
+        is_consulted = nest[-1].kind == "number" and not names.place(event).has("for")
+        if is_shared and (event.op in WRITES or is_consulted or event.target in chosen):
             chosen.pop(event.target, None)
             chosen[event.target] = nest[-1]
     return chosen

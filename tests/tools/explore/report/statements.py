@@ -63,13 +63,13 @@ class Statement:
     def describe_own(self) -> tuple[str, bool]:
         """读者自己的代码。还没有别的线程时做的准备，不必一步步讲。"""
         machine = self.machine
-        is_condition = machine.names.place(self.accesses[0].event).is_condition()
+        is_loop = machine.names.place(self.accesses[0].event).has("for")
         told = [
             access
             for access in self.accesses
             if access.event.target in self.racy
             or access.event.target in machine.own
-            and (is_condition or access.event.target in machine.written)
+            and (not is_loop or access.event.target in machine.written)
         ]
         return self.summarize(told), not machine.has_company
 

@@ -92,8 +92,8 @@ class Place:
     def source(self) -> str:
         return "".join(lines_of(self.file)[self.line - 1 : self.line]).strip()
 
-    def is_condition(self) -> bool:
-        return bool(re.search(r"\b(if|while|assert)\b", self.source()))
+    def has(self, *keywords: str) -> bool:
+        return bool(re.search(rf"\b({'|'.join(keywords)})\b", self.source()))
 
 
 def openable(path: str) -> str:
