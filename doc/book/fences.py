@@ -1,7 +1,7 @@
 """文稿里的各种代码块排成什么样：命令、输出、源码的片段。"""
 from html import escape
 
-from . import blocks, csource, faults, lookup, snippets, stories
+from . import blocks, csource, faults, lookup, results, snippets, stories
 from .manuscript import Fence
 from .page import link
 from .scope import Scope
@@ -10,8 +10,8 @@ from .site import Site
 
 def output(fence: Fence, text: str, scope: Scope, site: Site) -> str:
     command = fence.command
-    if stories.is_story(command, text):
-        body = stories.Story(command, f"story{fence.number}", scope, site).html(text)
+    if result := results.load(scope.document).get(command):
+        body = stories.Story(result, f"story{fence.number}", scope, site).html()
         return blocks.frame(body, "output story", escape(command), command)
     return blocks.frame(blocks.terminal(text), f"{fence.kind} text", escape(command), command)
 

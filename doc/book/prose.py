@@ -119,8 +119,8 @@ class Typesetter:
         if path.suffix == ".svg" and path.with_suffix(".dot").exists():
             html = diagrams.inline(path, self.scope.url_of)
         else:
-            url = self.site.attach(path)
-            html = f'<a class="enlarge" href="{url}"><img src="{url}" alt="{escape(words_of(image))}"></a>'
+            url, words = self.site.attach(path), escape(words_of(image))
+            html = f'<a class="enlarge" href="{url}"><img src="{url}" alt="{words}"></a>'
         caption = f"<figcaption>{self._inline(image)}</figcaption>"
         return f'<figure class="diagram"><div>{html}</div>{caption}</figure>\n'
 

@@ -1,4 +1,5 @@
 """在一本只有两章的小书里逐一犯错：每种错都得让构建失败，并且说出是哪里错了。"""
+import json
 import os
 import re
 import shutil
@@ -60,7 +61,9 @@ class SmallBook(unittest.TestCase):
         cls.addClassCleanup(scratch.cleanup)
         cls.original = Path(scratch.name, "original")
         for tools in "doc", "tests/tools":
-            shutil.copytree(tools, cls.original / tools, ignore=shutil.ignore_patterns("*.md"))
+            shutil.copytree(
+                tools, cls.original / tools, ignore=shutil.ignore_patterns("*.md", "*.jsonl")
+            )
         for name, text in FILES.items():
             (cls.original / name).parent.mkdir(parents=True, exist_ok=True)
             (cls.original / name).write_text(text, "utf-8")
@@ -284,6 +287,26 @@ class SmallBook(unittest.TestCase):
         self.edit(CHAPTER, "1\n2\n3", "……\n4")
         self.passes("outputs")
         self.assertIn("```text\n$ seq 3\n……\n3\n```", self.read(CHAPTER))
+
+    def test_a_story_is_set_from_its_data_and_must_be_current(self) -> None:
+        place = {"file": SOURCE, "line": 8}
+        step = {"number": 7, "thread": 1, "place": place, "caption": "<读>"}
+        step.update(is_key=True, is_preemption=False)
+        story = {
+            "introduction": [],
+            "threads": ["甲", "乙"],
+            "rows": [step],
+            "conclusion": [{"text": "错在第 7 步。", "place": None}],
+        }
+        self.append("doc/said.json", json.dumps({"stage": None, "bug": None, "story": story}))
+        self.append(CHAPTER, '\n<!-- output: cp doc/said.json "$RESULT"; echo 任何措辞 -->\n```\n```')
+        self.passes("outputs", "doc")
+        self.assertRegex(
+            self.page("02-two/index.html"),
+            r'(?s)id="(story\d+-7)" class="t1 key".*乙</b>&lt;读&gt;.*source.html#l00008.*"#\1"',
+        )
+        self.edit("doc/said.json", '"line": 8', '"line": 9')
+        self.fails("check-outputs", "02-two.jsonl: 和实际的结果不同")
 
     def test_failing_command(self) -> None:
         self.append(CHAPTER, "\n<!-- sample: false | cat -->\n```text\n无\n```")

@@ -2,6 +2,7 @@
 
 命令在仓库的一份副本里运行，所以 make exercise 这样的命令碰不到你的 work/。
 """
+import json
 import os
 import re
 import shutil
@@ -10,12 +11,16 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doc.book import faults, manuscript
+from doc.book import faults, manuscript, results
+from doc.book.blocks import SKIP
 from doc.book.manuscript import Document, Fence
+from doc.book.results import Result
 from tests.tools import overlay, process
 
-SKIP = "……"
 TIMEOUT_SECONDS = 600
+RESULT = "result.json"  # 探索器把结构化的结果写在副本里的这个文件里
+
+Changes = list[tuple[Fence, list[str]]]
 
 
 def copy_repository(copy: Path) -> None:
@@ -33,7 +38,7 @@ def run(command: str, folder: Path) -> tuple[int, list[str]]:
         ["bash", "-o", "pipefail", "-c", command],
         TIMEOUT_SECONDS,
         cwd=folder,
-        env=environment | {"LC_ALL": "C.UTF-8"},
+        env=environment | {"LC_ALL": "C.UTF-8", "RESULT": str(folder / RESULT)},
     )
     if status is None:
         sys.exit(f"{command} 没有运行完（最多等 {TIMEOUT_SECONDS} 秒）")
@@ -69,23 +74,50 @@ def abridge(fence: Fence, actual: list[str]) -> list[str]:
     return [*actual[:head], SKIP, *actual[len(actual) - tail :]]
 
 
-def outdated(document: Document, folder: Path) -> list[tuple[Fence, list[str]]]:
-    """内容不对的代码块，以及命令实际的输出。"""
-    found = []
-    for fence in document.fences:
-        if fence.kind not in ("output", "sample"):
-            continue
+def take_result(folder: Path) -> Result | None:
+    """刚才那条命令给出的经过，如果有的话。"""
+    path = folder / RESULT
+    if not path.exists():
+        return None
+    result: Result = json.loads(path.read_text("utf-8"))
+    path.unlink()
+    return result if result["story"] else None
+
+
+def run_all(document: Document, folder: Path) -> tuple[Changes, dict[str, Result]]:
+    """内容不对的代码块和命令实际的输出；以及各条命令给出的经过。"""
+    shutil.rmtree(folder / "work", ignore_errors=True)  # 每篇都从没做过练习开始。
+    changes, stories = [], {}
+    for fence in (f for f in document.fences if f.kind in ("output", "sample")):
+        where = document.at(fence.number)
         if re.match(r"(?:[^(]*[&;] )?cd ", fence.argument):
-            faults.report(document.at(fence.number), "这条命令会把读者留在别的目录里；请给它套上括号")
+            faults.report(where, "这条命令会把读者留在别的目录里；请给它套上括号")
         status, actual = run(fence.argument, folder)
         if status != 0:
-            faults.report(
-                document.at(fence.number),
-                "\n    ".join([f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true", *actual[-20:]]),
-            )
+            message = f"{fence.argument} 失败了；如果本该失败，请在末尾加上 || true"
+            faults.report(where, "\n    ".join([message, *actual[-20:]]))
         elif not is_current(fence, [fence.prompt, *actual]):
-            found.append((fence, [fence.prompt, *actual]))
-    return found
+            changes.append((fence, [fence.prompt, *actual]))
+        # 作者做过删节的，书里也照删节之后的文字显示。
+        if (result := take_result(folder)) and fence.kind == "output" and SKIP not in fence.lines:
+            stories[fence.command] = result
+    return changes, stories
+
+
+def update(document: Document, folder: Path) -> None:
+    changes, stories = run_all(document, folder)
+    document.rewrite([(fence, abridge(fence, actual)) for fence, actual in changes])
+    if stories != results.load(document):
+        results.save(document, stories)
+
+
+def check(document: Document, folder: Path) -> None:
+    changes, stories = run_all(document, folder)
+    for fence, actual in changes:
+        message = f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是："
+        faults.report(document.at(fence.number), "\n    ".join([message, *actual]))
+    if stories != results.load(document):
+        faults.report(results.path_of(document), "和实际的结果不同；make outputs 可以更新它")
 
 
 def listed_goals(folder: Path) -> set[str]:
@@ -113,17 +145,11 @@ def main(mode: str, *chosen: str) -> None:
         copy_repository(Path(copy))
         goals = listed_goals(Path(copy))
         for document in documents:
-            shutil.rmtree(Path(copy, "work"), ignore_errors=True)  # 每篇都从没做过练习开始。
-            changes = outdated(document, Path(copy))
             if mode == "update":
-                document.rewrite([(fence, abridge(fence, actual)) for fence, actual in changes])
-                continue
-            check_goals(document, goals)
-            for fence, actual in changes:
-                faults.report(
-                    document.at(fence.number),
-                    "\n    ".join([f"{fence.argument} 的输出和书里的不同；make outputs 可以更新它。实际是：", *actual]),
-                )
+                update(document, Path(copy))
+            else:
+                check_goals(document, goals)
+                check(document, Path(copy))
     faults.exit_if_any()
     count = sum(fence.kind in ("output", "sample") for d in documents for fence in d.fences)
     print(f"运行了 {count} 条命令，书里的输出和实际一致。")

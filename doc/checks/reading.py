@@ -131,7 +131,9 @@ class Reading(BookTest):
 
     def test_a_story_puts_each_step_on_its_thread_and_links_to_the_patched_line(self) -> None:
         visit("02-init-once/index.html")
-        self.assertEqual(texts(".story[data-copy$=flag-for-once] thead b")[:2], ["主线程", "线程甲"])
+        self.assertEqual(
+            texts(".story[data-copy$=flag-for-once] thead b")[:2], ["主线程", "start_and_count"]
+        )
         click(".story table ~ div a[href^='#']")
         self.assertEqual(texts("tr.key.t1:target td")[0], "看到 initialized 是 1")
         click("tr:target .place")
