@@ -1,6 +1,7 @@
 // --js 的入口，先于使用者的代码载入每个 Node 进程和 Worker。是 trace/node_options.c 请来的。
 "use strict";
 
+const { existsSync } = require("node:fs");
 const threads = require("node:worker_threads");
 
 const OPTION = `--require="${__filename.replace(/["\\]/g, "\\$&")}"`;
@@ -19,8 +20,10 @@ function removeOption() {
 }
 
 // Worker 通常继承我们；给了它 env 或 execArgv，它就在建立时重新读一遍 NODE_OPTIONS。
+// 进程换了用户，可能就读不到脚本了，那时要让它别继承，否则它起不来。
 function construct(Worker, [file, options], subclass) {
-  if (options?.env && typeof options.env === "object")
+  if (!existsSync(__filename)) options = { ...options, execArgv: options?.execArgv ?? [] };
+  else if (options?.env && typeof options.env === "object")
     options = { ...options, env: addOption({ ...options.env }) };
   else if (options?.execArgv) addOption(process.env);
   try {

@@ -145,6 +145,17 @@ class Callers(unittest.TestCase):
                 self.assertEqual(self.trace(*options, "-e", script), said)
                 self.assertEqual(list(self.requests()), [("fs.stat", ".", None, None)])
 
+    def test_workers_start_when_the_script_is_out_of_reach(self):
+        shutil.copytree(UVPOOL.parents[1] / "lib", self.app / "lib")
+        script = """
+            fs.rmSync("lib", { recursive: true });
+            new worker_threads.Worker("console.log('在')", { eval: true });"""
+        said = self.output(
+            *("env", "UVPOOL_TRACE_JS=1", "LD_PRELOAD=lib/uvpool/uvpool-trace.so"),
+            *(NODE, "-e", script),
+        )
+        self.assertEqual(said, "在\n")
+
     def test_errors_are_left_to_the_program(self):
         script = """
             const fs = require("fs"), dive = () => { try { dive(); } catch { fs.stat("/", Date); } };
