@@ -1,20 +1,15 @@
 """在浏览器里用一遍报告的网页。除了第一项，请求都是编好的，所以每个像素该是什么都算得出。"""
-import os
-import subprocess
-import sys
-import unittest
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from selenium.webdriver import ActionChains, Keys
 
 from tests.checks.browser import browser, engine, every, one, screen, texts, until
 
-UVPOOL, NODE = Path(os.environ["UVPOOL"]).resolve(), os.environ["NODE"]
-sys.path.append(str(UVPOOL.parents[1] / "lib/uvpool"))
-findings, model, page = (import_module(f"command.{name}") for name in ("findings", "model", "page"))
+from .case import NODE, UVPOOL, Case, model, run
+
+findings, page = import_module("command.findings"), import_module("command.page")
 MS = 1_000_000
 CHART = "document.querySelector('.timeline').timeline.chart"
 
@@ -70,11 +65,10 @@ def button(text):
     return browser.find_element("xpath", f"//button[contains(., '{text}')]")
 
 
-class Page(unittest.TestCase):
+class Page(Case):
     def setUp(self):
-        scratch = TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.file = Path(scratch.name, "index.html")
+        super().setUp()
+        self.file = Path("index.html").resolve()
         screen(1280, "light")
 
     def tearDown(self):
@@ -96,8 +90,7 @@ class Page(unittest.TestCase):
         script = """
             for (let i = 0; i < 8; i++) crypto.pbkdf2("p", "s", 2e5, 64, "sha512", () => {});
             fs.stat(process.argv[1], () => {});"""
-        command = [UVPOOL, "trace", "--js", "-o", self.file.parent, "--", NODE, "-e", script, path]
-        said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        said = run(UVPOOL, "trace", "--js", "-o", ".", "--", NODE, "-e", script, path).stderr
         self.visit()
         for sentence in texts(".trouble h1") + texts("summary p")[:1]:
             self.assertIn(sentence, said)
@@ -145,9 +138,7 @@ class Page(unittest.TestCase):
         self.show(jam())
         button("fs.stat").click()
         self.assertIn("排队 611 毫秒，执行了 100 微秒，等循环线程 69.0 毫秒", one(".chosen").text)
-        self.assertEqual(
-            texts(".chosen h3"), ["提交时占着线程的：4 个 fs.stat", "提交时已经在排队的：119 个 fs.stat"]
-        )
+        self.assertEqual(texts(".chosen h3"), ["提交时占着线程的：4 个 fs.stat", "提交时已经在排队的：119 个 fs.stat"])
         button("还有 113 个").send_keys(Keys.ENTER)
         self.assertIn("fs.stat /10，", browser.switch_to.active_element.text)
         button("还有 13 个").click()
