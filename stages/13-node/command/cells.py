@@ -8,6 +8,7 @@ from .model import Unreadable
 
 SIZE = 128
 BUCKETS = 12
+MAX_LEAD = 10_000_000
 FREE, TEXT, COMMAND, REQUEST, KIND, TALLY, USAGE, TOTAL = range(8)
 
 HEADER = Struct("=12xI3Qq7Q5I")

@@ -12,6 +12,15 @@ from .model import Doing, Pool, Span, Unreadable, Usage
 SLACK = 10**9  # 进程可能正好死在写了一半的时候，有的数会差一点。
 
 
+def last_moment(snapshot: Snapshot) -> int:
+    """工作线程写下的时刻，可以比文件头里的稍晚一点。"""
+    bodies = (snapshot.body(cells.REQUEST, index) for index in snapshot.holding[cells.REQUEST])
+    last = max((max(body[2:4]) for body in bodies), default=0)
+    if last > snapshot.now + cells.MAX_LEAD:
+        raise Unreadable(IMPOSSIBLE)
+    return max(last, snapshot.now)
+
+
 def empty_pool(path: Path, snapshot: Snapshot) -> Pool:
     header = snapshot.header
     (command,) = snapshot.holding[cells.COMMAND]
@@ -23,7 +32,7 @@ def empty_pool(path: Path, snapshot: Snapshot) -> Pool:
         nthreads=max(header.nthreads, 1),  # 可能正在创建第一个线程。
         cores=header.millicores / 1000,
         began=header.began,
-        end=snapshot.now,
+        end=snapshot.now if snapshot.is_alive else last_moment(snapshot),
         is_alive=snapshot.is_alive,
         wall_offset=header.wall_offset,
         loop_thread=header.loop_thread,

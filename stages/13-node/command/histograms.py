@@ -3,7 +3,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from . import cells, columns
-from .model import RUNNING, Doing, Pool, Spread, Totals, Unreadable, rank
+from .model import CANCELLED, DONE, RUNNING, Doing, Pool, Spread, Totals, Unreadable, rank
 
 WAIT, RUN, BACK = range(3)
 
@@ -59,15 +59,15 @@ class Kind:
         return Totals(self.submitted, self.cancelled, wait, run, back, columns.summed(self.samples))
 
 
-def add_open_phases(pool: Pool, kinds: list[Kind]) -> None:
-    """直方图里只有已经结束的阶段。"""
-    for i in pool.unfinished:
-        if pool.state[i] == RUNNING:
-            kinds[pool.kind[i]].phases[RUN].add(pool.end - pool.started[i])
-        else:
-            kinds[pool.kind[i]].phases[WAIT].add(pool.end - pool.queued[i])
-    for i in pool.uncollected:
-        kinds[pool.kind[i]].phases[BACK].add(pool.end - pool.ended[i])
+def add_unsettled(pool: Pool, kinds: list[Kind]) -> None:
+    """请求回调时才算进直方图。"""
+    for i in pool.unfinished + pool.uncollected:
+        phases, state = kinds[pool.kind[i]].phases, pool.state[i]
+        phases[WAIT].add(pool.started[i] - pool.queued[i])
+        if state in (DONE, RUNNING):
+            phases[RUN].add(pool.ended[i] - pool.started[i])
+        if state in (DONE, CANCELLED):
+            phases[BACK].add(pool.collected[i] - pool.ended[i])
 
 
 def total_up(pool: Pool, snapshot: cells.Snapshot, codes: dict[int, int]) -> None:
@@ -82,7 +82,7 @@ def total_up(pool: Pool, snapshot: cells.Snapshot, codes: dict[int, int]) -> Non
             raise Unreadable("里面有不可能的时长")
         if number in codes:
             kinds[codes[number]].phases[phase].add_row(octave, counts)
-    add_open_phases(pool, kinds)
+    add_unsettled(pool, kinds)
     pool.totals = [kind.totals() for kind in kinds]
 
 

@@ -22,19 +22,16 @@ struct trace_list {
   uint32_t size;  /**< 共有几格，连同各自的文字 */
 };
 
-/** 至今最严重的一次卡顿。它的起止写在文件头里。 */
-struct trace_stall {
-  uint64_t duration;      /**< 那个请求等了多久 */
-  struct trace_list kept; /**< 为它留下的格子 */
-};
-
 /** 格子的去向。不在这几个链表里的，都还在用。 */
 static struct {
-  struct trace_list free;       /**< 空的 */
-  struct trace_list history;    /**< 可以丢掉的，旧的在前 */
-  struct trace_stall stalls[2]; /**< 排队的卡顿，和等循环的卡顿 */
-  uint32_t serial;              /**< 上一个流水号 */
+  TRACE_OWN_LINE struct trace_list free; /**< 空的 */
+  struct trace_list history;             /**< 可以丢掉的，旧的在前 */
+  struct trace_list kept[2]; /**< 为排队的卡顿、等循环的卡顿留下的 */
+  uint32_t serial;           /**< 上一个流水号 */
 } cells;
+
+/** 至今最严重的那两次卡顿里，请求等了多久。它们的起止写在文件头里。 */
+static _Atomic uint64_t worst[2];
 
 /** 编号是 index 的格子；0 是 NULL。 */
 struct trace_cell* trace_cell(uint32_t index) {
@@ -49,6 +46,7 @@ uint32_t trace_cell_index(const struct trace_cell* cell) {
 /** 换了一个空的文件。 */
 void trace_cells_reset(void) {
   memset(&cells, 0, sizeof(cells));
+  worst[0] = worst[1] = 0;
 }
 
 /** cell 连同它的文字，共有几格。 */
@@ -108,7 +106,7 @@ static bool is_needed_by_stall(int i, const struct trace_cell* cell) {
   struct trace_span life = life_of(cell);
   if (life.begin > stall->end || life.end < stall->begin)
     return false;
-  uint32_t kept = cells.stalls[i].kept.size;
+  uint32_t kept = cells.kept[i].size;
   if (kept < trace_file_capacity() / 8)
     return true;
 
@@ -126,9 +124,9 @@ static void drop_oldest(void) {
   if (cell->honours > 0)
     push(&cells.history, cell);
   else if (is_needed_by_stall(0, cell))
-    push(&cells.stalls[0].kept, cell);
+    push(&cells.kept[0], cell);
   else if (is_needed_by_stall(1, cell))
-    push(&cells.stalls[1].kept, cell);
+    push(&cells.kept[1], cell);
   else
     release(cell);
 }
@@ -195,14 +193,19 @@ void trace_cell_retire(struct trace_cell* cell) {
   push(&cells.history, cell);
 }
 
+/** 在这个阶段等了 duration，是不是比以前的都久。只有这个函数不持锁也可以调用。 */
+bool trace_is_worst_stall(enum trace_phase phase, uint64_t duration) {
+  return duration > worst[phase == TRACE_RETURN];
+}
+
 /** 有一个请求在 span 里一直在等。比以前的都久，就改留这一段的细节。 */
 void trace_cells_saw_stall(enum trace_phase phase, struct trace_span span) {
   int i = phase == TRACE_RETURN;
-  struct trace_stall* stall = &cells.stalls[i];
-  if (span.end - span.begin <= stall->duration)
+  if (!trace_is_worst_stall(phase, span.end - span.begin))
     return;
-  cells.history = join(stall->kept, cells.history);
-  *stall = (struct trace_stall){.duration = span.end - span.begin};
+  worst[i] = span.end - span.begin;
+  cells.history = join(cells.kept[i], cells.history);
+  cells.kept[i].size = 0;
   span.begin = MAX(span.begin, trace_file->horizon);
   trace_file->stalls[i] = span;
 }

@@ -47,8 +47,9 @@ static void on_start(struct libuv_node* node) {
   if (req == NULL)
     return;
   struct trace_description what;
-  trace_describe(req, &what);
   self.running = TRACE_SLIP(req);
+  if (self.running->cell == 0)
+    trace_describe(req, &what);
   self.way_back = &LIBUV_OWNER(node, struct uv__work, wq)->loop->wq_mutex;
   trace_record_start(self.running, &what);
 }
@@ -58,7 +59,7 @@ static void on_start(struct libuv_node* node) {
  * @context 工作线程，不持锁。
  */
 static void on_finish(void) {
-  trace_record_end(self.running);
+  trace_record_finish(self.running);
   self.way_back = NULL;
 }
 
@@ -71,7 +72,7 @@ static void on_cancel(pthread_mutex_t* wq_mutex) {
       LIBUV_NODE(LIBUV_OWNER(wq_mutex, uv_loop_t, wq_mutex)->wq);
   uv_req_t* req = done->prev == done ? NULL : trace_followed(done->prev);
   if (req != NULL && TRACE_SLIP(req)->phase == TRACE_WAIT)
-    trace_record_end(TRACE_SLIP(req));
+    trace_record_cancel(TRACE_SLIP(req));
   self.cancelling = NULL;
 }
 

@@ -8,9 +8,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <trace/tracer.h>
@@ -23,6 +25,15 @@
 
 /** 加长失败之后，过多少纳秒再试。 */
 #define RETRY_AFTER 1000000000
+
+/** 内核的 BTRFS_SUPER_MAGIC。musl 的环境里常常没有内核的头文件。 */
+#define BTRFS 0x9123683E
+
+/** 内核的 FS_IOC_SETFLAGS。 */
+#define SET_FLAGS _IOW('f', 2, long)
+
+/** 内核的 FS_NOCOW_FL。 */
+#define NO_COPY_ON_WRITE 0x00800000
 
 /** 映射在内存里的文件。以下都由记录的锁保护。 */
 struct trace_header* trace_file;
@@ -41,6 +52,7 @@ static uint64_t failed_at;
 
 /**
  * 先占好磁盘空间再写：往映射里写的时候才发现磁盘满了，得到的是 SIGBUS。返回 errno。
+ * 用写零而不用 fallocate，是因为页也一并备好了，此后少了许多缺页。
  * @context 任何线程，持有记录的锁。
  */
 static int grow(int fd) {
@@ -51,12 +63,20 @@ static int grow(int fd) {
   if (allocated + growth > size.rlim_cur)
     return EFBIG;
 
-  int err = EINTR;
-  while (err == EINTR)
-    err = posix_fallocate(fd, (off_t)allocated, (off_t)growth);
-  if (err == 0)
-    allocated += growth;
-  return err;
+  static char zeros[MAX_GROWTH];
+  ssize_t written = pwrite(fd, zeros, growth, (off_t)allocated);
+  if (written != (ssize_t)growth)
+    return written < 0 ? errno : ENOSPC;
+  allocated += growth;
+  return 0;
+}
+
+/** Btrfs 改写一页也要另找地方，先占好的空间就不算数了。请它对这个文件原地改写。 */
+static void forbid_copy_on_write(int fd) {
+  struct statfs system;
+  int flags = NO_COPY_ON_WRITE;
+  if (fstatfs(fd, &system) == 0 && (uint32_t)system.f_type == BTRFS)
+    ioctl(fd, SET_FLAGS, &flags);
 }
 
 /**
@@ -69,6 +89,7 @@ static int map(int fd) {
   limit = MIN(trace_limit(), MIN(space.rlim_cur, SIZE_MAX) / 16);
   allocated = 0;
   flock(fd, LOCK_EX);
+  forbid_copy_on_write(fd);
   int err = grow(fd);
   if (err != 0)
     return err;
@@ -77,7 +98,6 @@ static int map(int fd) {
   if (file == MAP_FAILED)
     return errno;
   madvise(file, limit, MADV_DONTFORK);
-  madvise(file, limit, MADV_RANDOM); /* 不必预读还没写过的页。 */
   trace_file = file;
   trace_file->cells = 1;
   return 0;

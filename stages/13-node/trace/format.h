@@ -19,6 +19,9 @@
 /** 直方图把一个数到它的两倍之间分成几段。 */
 #define TRACE_BUCKETS 12
 
+/** 工作线程写下的时刻，比文件头里的 latest 至多晚这么多纳秒。 */
+#define TRACE_MAX_LEAD 10000000
+
 /** 请求的三个阶段。 */
 enum trace_phase {
   TRACE_WAIT,   /**< 排队 */
@@ -124,7 +127,7 @@ struct trace_header {
   uint32_t pid;             /**< 进程号 */
   uint64_t began;           /**< 线程池启动的时刻 */
   uint64_t lifetime;        /**< latest 减去 began，用来发现损坏 */
-  uint64_t latest;          /**< 最后一次写入的时刻 */
+  uint64_t latest;          /**< 最后一次见到进程活着的时刻 */
   int64_t wall_offset; /**< 时刻加上它，就是 Unix 时间的纳秒数 */
   uint64_t horizon;    /**< 丢掉的细节都不晚于这个时刻 */
   struct trace_span stalls[2]; /**< 排队最久、等循环最久的两段，细节都留着 */

@@ -2,8 +2,9 @@
  * @file
  * @brief 记下一个请求的一生：提交、开始、结束、回调。
  *
- * 每结束一个阶段，就算进合计；请求有格子的话，再写下时刻。同时排队的请求太多，后来的
- * 就先不给格子，轮到它执行时再给。
+ * 没结束的请求，格子不会被别人动，所以工作线程写下时刻不必拿锁；合计留到回调时，由循环
+ * 线程一并来算。同时排队的请求太多，后来的就先不给格子，轮到它执行时再给；那时还没有，
+ * 就每结束一个阶段算一笔。
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -18,21 +19,22 @@ struct trace_watched trace_threads[TRACE_MAX_WORKERS + 1];
 
 /** 记录的锁，和它保护的几个数。 */
 static struct {
-  pthread_mutex_t mutex; /**< 记录的锁 */
-  int saved_errno;       /**< 持锁的线程原来的 errno */
-  uint16_t workers;      /**< 已经编了号的工作线程数 */
-  uint8_t generation;    /**< fork 过几次 */
+  TRACE_OWN_LINE pthread_mutex_t mutex; /**< 记录的锁 */
+  int saved_errno;                      /**< 持锁的线程原来的 errno */
+  uint16_t workers;   /**< 已经编了号的工作线程数 */
+  uint8_t generation; /**< fork 过几次 */
 } record = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 /** 当前的线程。 */
 static TRACE_PER_THREAD struct {
-  uint32_t id;       /**< 内核里的编号；还没提交过请求就是 0 */
-  uint16_t worker;   /**< 工作线程的编号；别的线程是 0 */
-  uint32_t callback; /**< 正在执行哪个请求的回调 */
+  uint32_t id;        /**< 内核里的编号；还没提交过请求就是 0 */
+  uint16_t worker;    /**< 工作线程的编号；别的线程是 0 */
+  uint32_t callback;  /**< 正在执行哪个请求的回调 */
+  uint64_t locked_at; /**< 上一次拿记录的锁的时刻 */
 } self;
 
 /**
- * 拿起记录的锁，返回现在的时刻。在锁里读时钟，记录里的时刻就不会倒退。
+ * 拿起记录的锁，返回现在的时刻，它也就是文件头里的 latest。
  * @context 任何线程，可以持有 libuv 的锁。
  */
 uint64_t trace_lock(void) {
@@ -40,7 +42,7 @@ uint64_t trace_lock(void) {
   record.saved_errno = errno;
   trace_file->latest = trace_clock(CLOCK_MONOTONIC);
   trace_file->lifetime = trace_file->latest - trace_file->began;
-  return trace_file->latest;
+  return self.locked_at = trace_file->latest;
 }
 
 /** 放开记录的锁。 */
@@ -115,7 +117,7 @@ void trace_record_unrecognised(void) {
  */
 static void give_cell(struct trace_slip* slip,
                       const struct trace_description* what) {
-  static char text[TRACE_MAX_CALLER + 1 + PATH_MAX];
+  static TRACE_OWN_LINE char text[TRACE_MAX_CALLER + 1 + PATH_MAX];
   struct trace_cell* cell = trace_cell_new();
   if (cell == NULL)
     return;
@@ -173,61 +175,109 @@ bool trace_record_submit(struct trace_slip* slip,
 }
 
 /**
- * 结束现在的阶段，进入 next。返回请求的记录，没有格子就是 NULL。
+ * 请求在 now 结束了现在的阶段。没有格子记不下时刻，就马上算进合计。
  * @context 任何线程，持有记录的锁。
  */
-static struct trace_request* move_on(struct trace_slip* slip,
-                                     enum trace_phase next, uint64_t now) {
-  struct trace_cell* cell = trace_cell(slip->cell);
+static void end_phase(const struct trace_slip* slip, uint64_t now) {
   if (slip->phase != TRACE_RUN)
     trace_cells_saw_stall(slip->phase, (struct trace_span){slip->since, now});
-  trace_count(slip->kind, slip->phase, now - slip->since, cell);
+  if (slip->cell == 0)
+    trace_count(slip->kind, slip->phase, now - slip->since, NULL);
+}
+
+/** 进入下一个阶段。返回请求的记录，没有格子就是 NULL。 */
+static struct trace_request* enter(struct trace_slip* slip,
+                                   enum trace_phase phase, uint64_t now) {
   slip->since = now;
-  slip->phase = next;
-  return cell == NULL ? NULL : &cell->request;
+  slip->phase = phase;
+  return slip->cell == 0 ? NULL : &trace_cell(slip->cell)->request;
+}
+
+/** 工作线程这一次是不是非拿锁不可。 */
+static bool needs_lock(const struct trace_slip* slip, uint64_t now) {
+  return slip->cell == 0 || self.worker == 0 ||
+         now - self.locked_at > TRACE_MAX_LEAD;
+}
+
+/** 告诉采样的线程，本线程开始或者结束了一个请求。 */
+static void take_turn(const struct trace_slip* slip) {
+  struct trace_watched* thread = &trace_threads[self.worker];
+  atomic_store_explicit(&thread->cell, slip->cell, memory_order_relaxed);
+  atomic_store_explicit(&thread->kind, slip->kind, memory_order_relaxed);
+  atomic_store_explicit(&thread->turn, thread->turn + 1, memory_order_release);
 }
 
 /**
- * 开始。还没有格子的请求，这时才用得着 what。
+ * 开始。请求还没有格子，才用得着 what。
  * @context 工作线程，持有 libuv 的 mutex。
  */
 void trace_record_start(struct trace_slip* slip,
                         const struct trace_description* what) {
-  uint64_t now = trace_lock();
-  if (self.worker == 0) {
-    self.worker = ++record.workers;
-    trace_threads[self.worker].in_proc = trace_thread_in_proc();
+  uint64_t now = trace_clock(CLOCK_MONOTONIC);
+  if (needs_lock(slip, now) ||
+      trace_is_worst_stall(TRACE_WAIT, now - slip->since)) {
+    trace_lock();
+    if (self.worker == 0) {
+      self.worker = ++record.workers;
+      trace_threads[self.worker].in_proc = trace_thread_in_proc();
+    }
+    if (slip->cell == 0 && trace_cells_have_spare(3))
+      give_cell(slip, what);
+    end_phase(slip, now);
+    trace_unlock();
   }
-  trace_threads[self.worker].running = slip;
-  trace_threads[self.worker].runs++;
-  if (slip->cell == 0 && trace_cells_have_spare(3))
-    give_cell(slip, what);
-
-  struct trace_request* request = move_on(slip, TRACE_RUN, now);
+  struct trace_request* request = enter(slip, TRACE_RUN, now);
   if (request != NULL) {
     request->worker = self.worker;
     request->started = now;
   }
+  take_turn(slip);
+}
+
+/**
+ * 做完了。
+ * @context 工作线程，不持锁。
+ */
+void trace_record_finish(struct trace_slip* slip) {
+  uint64_t now = trace_clock(CLOCK_MONOTONIC);
+  take_turn(slip);
+  if (needs_lock(slip, now)) {
+    uint64_t latest = trace_lock();
+    if (slip->cell == 0)
+      trace_file->horizon = latest; /* 它执行的这一段，细节不全。 */
+    end_phase(slip, now);
+    trace_unlock();
+  }
+  struct trace_request* request = enter(slip, TRACE_RETURN, now);
+  if (request != NULL)
+    request->ended = now;
+}
+
+/**
+ * 取消了。
+ * @context 循环线程，持有 wq_mutex。
+ */
+void trace_record_cancel(struct trace_slip* slip) {
+  uint64_t now = trace_lock();
+  trace_kind(slip->kind)->kind.cancelled++;
+  end_phase(slip, now);
+  struct trace_request* request = enter(slip, TRACE_RETURN, now);
+  if (request != NULL)
+    request->ended = now;
   trace_unlock();
 }
 
 /**
- * 做完了，或者被取消了。
- * @context 工作线程，不持锁；或者取消它的循环线程，持有 wq_mutex。
+ * 把一个请求的各个阶段算进合计。
+ * @context 循环线程，持有记录的锁。
  */
-void trace_record_end(struct trace_slip* slip) {
-  uint64_t now = trace_lock();
-  if (slip->phase == TRACE_WAIT)
-    trace_kind(slip->kind)->kind.cancelled++;
-  else
-    trace_threads[self.worker].running = NULL;
-
-  if (slip->cell == 0 && slip->phase == TRACE_RUN)
-    trace_file->horizon = now; /* 它执行的这一段，细节不全。 */
-  struct trace_request* request = move_on(slip, TRACE_RETURN, now);
-  if (request != NULL)
-    request->ended = now;
-  trace_unlock();
+static void count_phases(struct trace_cell* cell) {
+  const struct trace_request* r = &cell->request;
+  uint64_t left_queue = r->started != 0 ? r->started : r->ended;
+  trace_count(r->kind, TRACE_WAIT, left_queue - r->queued, cell);
+  if (r->started != 0)
+    trace_count(r->kind, TRACE_RUN, r->ended - r->started, cell);
+  trace_count(r->kind, TRACE_RETURN, r->collected - r->ended, cell);
 }
 
 /**
@@ -238,11 +288,13 @@ void trace_record_callback(struct trace_slip* slip) {
   if (slip->generation != record.generation)
     return;
   uint64_t now = trace_lock();
-  struct trace_request* request = move_on(slip, TRACE_PHASES, now);
-  if (request != NULL) {
-    request->collected = now;
-    self.callback = trace_cell(slip->cell)->serial;
-    trace_cell_retire(trace_cell(slip->cell));
+  end_phase(slip, now);
+  struct trace_cell* cell = trace_cell(slip->cell);
+  if (cell != NULL) {
+    cell->request.collected = now;
+    self.callback = cell->serial;
+    count_phases(cell);
+    trace_cell_retire(cell);
   }
   trace_unlock();
 }

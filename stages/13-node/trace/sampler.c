@@ -39,8 +39,7 @@ enum {
 /** 上一次读到的一个线程的账。 */
 struct trace_account {
   uint32_t in_proc; /**< 是哪个线程的 */
-  uint32_t runs;    /**< 那时它开始过几个请求 */
-  bool was_running; /**< 那时它是否在执行请求 */
+  uint32_t turn;    /**< 那时它的 turn */
   uint64_t cpu;     /**< 用掉的 CPU 时间 */
   uint64_t starved; /**< 等 CPU 的时间 */
 };
@@ -92,21 +91,15 @@ static bool is_polling(long call) {
   return call == SYS_epoll_pwait || call == EPOLL_PWAIT2;
 }
 
-/**
- * 第 i 个线程此刻的样子。
- * @context 采样的线程，不持锁。
- */
-static struct trace_watched snapshot(unsigned i) {
-  trace_lock();
-  struct trace_watched thread = trace_threads[i];
-  trace_unlock();
-  return thread;
+/** turn 是奇数，线程就正在执行请求。 */
+static bool is_running(uint32_t turn) {
+  return turn % 2 == 1;
 }
 
 /** 查看循环线程。 */
 static void sample_loop(void) {
   long call;
-  enum trace_doing doing = look_at(snapshot(0).in_proc, &call);
+  enum trace_doing doing = look_at(trace_threads[0].in_proc, &call);
   if (doing == TRACE_DOINGS)
     return;
   sampler.period.loop_samples++;
@@ -116,7 +109,7 @@ static void sample_loop(void) {
 
 /**
  * read 和 write 只有描述符。被采到两次的算是慢的，值得查一下它是哪个文件。
- * @context 采样的线程，持有记录的锁，所以请求结束不了。
+ * @context 采样的线程，持有记录的锁，所以格子不会被收走。
  */
 static void name_descriptor(struct trace_cell* cell, uint32_t thread) {
   static char target[PATH_MAX];
@@ -129,7 +122,7 @@ static void name_descriptor(struct trace_cell* cell, uint32_t thread) {
   snprintf(link, sizeof(link), "/proc/self/task/%u/fd/%d", thread,
            cell->request.fd);
   ssize_t length = readlink(link, target, sizeof(target));
-  if (length > 0)
+  if (length > 0 && cell->request.ended == 0) /* 做完了，号码就可能换了主人。 */
     trace_cell_append(cell, sizeof(cell->request), target, (size_t)length);
 }
 
@@ -138,37 +131,36 @@ static void name_descriptor(struct trace_cell* cell, uint32_t thread) {
  * @context 采样的线程，不持锁。
  */
 static void sample_worker(unsigned i) {
-  struct trace_watched before = snapshot(i);
+  const struct trace_watched* thread = &trace_threads[i];
+  uint32_t turn = thread->turn, index = thread->cell;
+  uint16_t kind = thread->kind;
   long call;
-  if (before.running == NULL)
+  if (!is_running(turn))
     return;
-  enum trace_doing doing = look_at(before.in_proc, &call);
+  enum trace_doing doing = look_at(thread->in_proc, &call);
 
   trace_lock();
-  const struct trace_slip* slip = trace_threads[i].running;
-  bool is_same = slip != NULL && trace_threads[i].runs == before.runs;
-  if (is_same && doing != TRACE_DOINGS) {
-    struct trace_cell* cell = trace_cell(slip->cell);
-    trace_kind(slip->kind)->kind.doing[doing]++;
+  if (thread->turn == turn && doing != TRACE_DOINGS) {
+    struct trace_cell* cell = trace_cell(index);
+    trace_kind(kind)->kind.doing[doing]++;
     if (cell != NULL) {
       cell->request.doing[doing]++;
-      name_descriptor(cell, before.in_proc);
+      name_descriptor(cell, thread->in_proc);
     }
   }
   trace_unlock();
 }
 
-/** 把第 i 个线程新用掉的时间，加到 *cpu 和 *starved 上。返回它有没有开始过请求。 */
+/** 把第 i 个线程新用掉的时间，加到 *cpu 和 *starved 上。返回它有没有开始或者结束过请求。 */
 static bool settle_account(unsigned i, uint64_t* cpu, uint64_t* starved) {
-  struct trace_watched thread = snapshot(i);
   struct trace_account* old = &sampler.accounts[i];
-  bool has_started = thread.runs != old->runs;
-  if (i != 0 && !has_started && !old->was_running)
+  struct trace_account now = {trace_threads[i].in_proc, trace_threads[i].turn,
+                              0, 0};
+  bool has_moved = now.turn != old->turn;
+  if (i != 0 && !has_moved && !is_running(now.turn))
     return false;
 
-  const char* text = ask(thread.in_proc, "schedstat");
-  struct trace_account now = {thread.in_proc, thread.runs,
-                              thread.running != NULL, 0, 0};
+  const char* text = ask(now.in_proc, "schedstat");
   now.cpu = trace_number(&text);
   now.starved = trace_number(&text);
   bool is_new_loop = i == 0 && old->in_proc != now.in_proc;
@@ -177,7 +169,7 @@ static bool settle_account(unsigned i, uint64_t* cpu, uint64_t* starved) {
     *starved += now.starved - old->starved;
   }
   *old = now;
-  return has_started;
+  return has_moved;
 }
 
 /** 把紧接着的一段并进 sum。 */

@@ -18,6 +18,9 @@
 #define TRACE_PER_THREAD \
   _Thread_local __attribute__((tls_model("initial-exec")))
 
+/** 常被改写的变量从一个缓存行的开头放起，免得连累别的线程正在读的邻居。 */
+#define TRACE_OWN_LINE _Alignas(64)
+
 /** libuv 最多有这么多工作线程。 */
 #define TRACE_MAX_WORKERS 1024
 
@@ -60,6 +63,7 @@ struct trace_cell* trace_cell_new(void);
 void trace_cell_append(struct trace_cell* cell, size_t taken, const char* text,
                        size_t length);
 void trace_cell_retire(struct trace_cell* cell);
+bool trace_is_worst_stall(enum trace_phase phase, uint64_t duration);
 void trace_cells_saw_stall(enum trace_phase phase, struct trace_span span);
 
 /* ---- totals.c：每个种类从头到尾的合计 ---- */
@@ -91,11 +95,12 @@ struct trace_slip {
   uint8_t generation; /**< 和 fork 之前的请求区别开 */
 };
 
-/** 一个线程，采样的线程要查看它。由记录的锁保护。 */
+/** 一个线程，采样的线程要查看它。 */
 struct trace_watched {
-  uint32_t in_proc;           /**< 它在 /proc 里的编号 */
-  uint32_t runs;              /**< 它开始过几个请求 */
-  struct trace_slip* running; /**< 正在执行的请求，或者 NULL */
+  TRACE_OWN_LINE _Atomic uint32_t in_proc; /**< 它在 /proc 里的编号 */
+  _Atomic uint32_t turn; /**< 每开始、结束一个请求都加一，所以奇数是正在执行 */
+  _Atomic uint32_t cell; /**< 那个请求的格子 */
+  _Atomic uint16_t kind; /**< 它的种类 */
 };
 
 /** 第 0 项是循环线程，往后是各个工作线程。 */
@@ -110,7 +115,8 @@ bool trace_record_submit(struct trace_slip* slip,
                          const struct trace_description* what);
 void trace_record_start(struct trace_slip* slip,
                         const struct trace_description* what);
-void trace_record_end(struct trace_slip* slip);
+void trace_record_finish(struct trace_slip* slip);
+void trace_record_cancel(struct trace_slip* slip);
 void trace_record_callback(struct trace_slip* slip);
 void trace_record_callback_over(void);
 
@@ -137,7 +143,7 @@ void trace_describe(const uv_req_t* req, struct trace_description* what);
 /** 认出来的线程池。 */
 struct trace_pool {
   _Atomic(pthread_mutex_t*) mutex; /**< 它的锁；还没认出来时是 NULL */
-  struct trace_queues queues;      /**< 它的队列 */
+  TRACE_OWN_LINE struct trace_queues queues; /**< 它的队列 */
 };
 
 extern struct trace_pool trace_pool;

@@ -1,5 +1,6 @@
-"""测量跟踪让程序慢了多少，以及一百万个请求的报告要多久。参数：uvpool、node。"""
+"""测量跟踪让程序慢了多少，报告要多久，记录有多大。参数：uvpool、node，以及只测哪几项。"""
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,19 +9,38 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 UVPOOL, NODE = os.path.abspath(sys.argv[1]), sys.argv[2]
-STORM = [str(Path(__file__).resolve().with_name("scenes.js")), "storm"]
-TRACE = [UVPOOL, "trace", "-o", "t", "--"]
+SCENES = str(Path(__file__).resolve().with_name("scenes.js"))
+# 不经过 uvpool trace，就不必每一遍都等它写报告。
+RECORDING = ["env", "LD_PRELOAD=./tracer.so", "UVPOOL_TRACE_FOLDER=t"]
 WAYS = {
     "不跟踪": [NODE],
-    "uvpool trace": [*TRACE, NODE],
+    "uvpool trace": [*RECORDING, NODE],
+    "uvpool trace --js": [*RECORDING, "UVPOOL_TRACE_JS=1", NODE],
     "Node 自己的跟踪": [NODE, "--trace-event-categories=node.fs.async"],
 }
 ROUNDS = 11
 
 
 def storm(prefix: list[str], count: int) -> float:
-    """程序自己量出的秒数，不含事后的报告。"""
-    return float(subprocess.check_output([*prefix, *STORM, str(count)], stderr=subprocess.DEVNULL))
+    """程序自己量出的秒数。"""
+    shutil.rmtree("t", ignore_errors=True)
+    return float(subprocess.check_output([*prefix, SCENES, "storm", str(count)]))
+
+
+def megabytes(pattern: str) -> str:
+    return f"{sum(path.stat().st_size for path in Path('t').glob(pattern)) / 1e6:.1f} MB"
+
+
+def time_report(title: str) -> None:
+    began = time.monotonic()
+    process = subprocess.Popen([UVPOOL, "report", "t"], stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{title}：报告没有写成。")
+    print(
+        f"{title}：报告 {time.monotonic() - began:.1f} 秒，内存 {usage.ru_maxrss >> 10} MiB；"
+        f"记录 {megabytes('*/*.trace')}，网页 {megabytes('*.html')}，trace.json {megabytes('*.json')}"
+    )
 
 
 def overhead() -> None:
@@ -32,16 +52,21 @@ def overhead() -> None:
 
 
 def report() -> None:
-    storm([*TRACE, NODE], 1_000_000)
-    began = time.monotonic()
-    usage = os.wait4(subprocess.Popen([UVPOOL, "report", "t"], stderr=subprocess.DEVNULL).pid, 0)[2]
-    print(
-        f"100 万个请求的报告：{time.monotonic() - began:.1f} 秒，"
-        f"内存 {usage.ru_maxrss >> 10} MiB，网页 {Path('t/index.html').stat().st_size >> 20} MiB"
-    )
+    for count in 1_000_000, 10_000_000:
+        storm([*RECORDING, NODE], count)
+        time_report(f"{count // 10000} 万个请求")
+
+
+def processes() -> None:
+    shutil.rmtree("t", ignore_errors=True)
+    for _ in range(2000):
+        subprocess.run([*RECORDING, NODE, SCENES, "burst", "3"], check=True)
+    time_report("2000 个进程，各有三个请求")
 
 
 with TemporaryDirectory() as scratch:
     os.chdir(scratch)
-    overhead()
-    report()
+    os.symlink(Path(UVPOOL).parents[1] / "lib/uvpool/uvpool-trace.so", "tracer.so")
+    for measure in overhead, report, processes:
+        if measure.__name__ in sys.argv[3:] or not sys.argv[3:]:
+            measure()

@@ -13,8 +13,8 @@ check-node:
 	@UVPOOL="$$PWD/$(UVPOOL)" NODE="$$(realpath -s "$$(command -v '$(NODE)')")" \
 	  $(SYSTEM_PYTHON) unittest $(addprefix -k ,$(ONLY)) $(NODE_CHECKS:%=tests.checks.node.%)
 
-### bench-trace [NODE=...]: 测量跟踪的开销，和生成报告的用时
+### bench-trace [NODE=...] [ONLY=...]: 测量跟踪的开销（overhead）和报告的用时（report、processes）
 bench-trace:
 	@$(call need,$(COMMAND_NEEDS))
 	+@$(build-command)
-	@$(PYTHON) tests.checks.node.bench $(UVPOOL) '$(NODE)'
+	@$(PYTHON) tests.checks.node.bench $(UVPOOL) '$(NODE)' $(ONLY)
