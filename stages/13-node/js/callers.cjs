@@ -12,7 +12,7 @@ const routes = require("./routes.cjs");
 const ofResource = new WeakMap();
 const UNKNOWN = { site: "", route: routes.none, passed: [] };
 
-// passed 是这一串步骤经过的各行，library 是这一步所在的库文件。
+// 只看 hook 之外的栈。passed 是这一串步骤经过的各行，library 是这一步所在的文件。
 exports.current = (family, hook) => {
   const earlier = ofResource.get(executionAsyncResource());
   const { mine, theirs, library, isOnlyFs } = lines.onStack(hook);

@@ -58,7 +58,8 @@ function usersFrame(frames) {
   return isPasser ? undefined : frames[depth];
 }
 
-// hook 之外（包括正在 await 的）最里面的一行：mine 是使用者的，theirs 也可以是库的。没有就是空字符串。
+// hook 之外（包括正在 await 的）最里面的一行：mine 是使用者的，theirs 也可以是库的。
+// 没有就是空字符串。
 exports.onStack = (hook) => {
   const stack = capture(hook)
     .map((call) => ({ call, file: call.getFileName() }))

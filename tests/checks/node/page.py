@@ -81,7 +81,8 @@ class Page(Case):
     def show(self, *pools):
         table = findings.Table(["种类", *["排队\n中位"] * 11], [["fs.stat", *["1234"] * 11]])
         kinds = findings.Section("各种请求", [], table)
-        found = [findings.Finding(pool, False, "结论", "原因", "进程", [], kinds, [0]) for pool in pools]
+        words = "结论", "原因", "进程"
+        found = [findings.Finding(pool, False, *words, [], kinds, [0]) for pool in pools]
         self.file.write_text("".join(page.document(found, [])))
         self.visit()
 
@@ -138,7 +139,9 @@ class Page(Case):
         self.show(jam())
         button("fs.stat").click()
         self.assertIn("排队 611 毫秒，执行了 100 微秒，等循环线程 69.0 毫秒", one(".chosen").text)
-        self.assertEqual(texts(".chosen h3"), ["提交时占着线程的：4 个 fs.stat", "提交时已经在排队的：119 个 fs.stat"])
+        holding, waiting = texts(".chosen h3")
+        self.assertEqual(holding, "提交时占着线程的：4 个 fs.stat")
+        self.assertEqual(waiting, "提交时已经在排队的：119 个 fs.stat")
         button("还有 113 个").send_keys(Keys.ENTER)
         self.assertIn("fs.stat /10，", browser.switch_to.active_element.text)
         button("还有 13 个").click()
