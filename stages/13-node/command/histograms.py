@@ -91,6 +91,6 @@ def is_possible(totals: Totals, lifetime: int) -> bool:
     return totals.cancelled <= totals.submitted and all(
         phase.longest <= lifetime
         and phase.number <= totals.submitted + 1
-        and 0 <= phase.total <= (phase.number + 1) * phase.longest
+        and 0 <= phase.total <= (totals.submitted + 1) * phase.longest
         for phase in (totals.wait, totals.run, totals.back)
     )
