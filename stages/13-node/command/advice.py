@@ -3,14 +3,15 @@ from collections import Counter
 from typing import Callable, Iterator, NamedTuple
 
 from . import causes, sizing
-from .analysis import IDLE, Analysis
+from .analysis import Analysis
 from .causes import NOTICEABLE
-from .model import Pool
+from .model import Pool, Spread
 from .words import duration, percent, printable, shortened
 
 DOUBTS = {
     "unknown": "不知道占着线程的请求是在计算还是在等（采样太少，或者是旧版的记录）",
     "other_thread": "占着线程的请求在等别的线程，同时来得多了会怎样，记录里看不出",
+    "alone": "只有一个线程，看不出插件的任务能不能同时执行；请换成两个线程再跟踪一次",
     "mismatch": "按原来的线程数重放，结果和记录对不上",
 }
 
@@ -70,9 +71,8 @@ def lookups_account(facts: Analysis) -> str:
 def loop_account(facts: Analysis) -> str:
     thread = facts.pool.thread[facts.delays["loop"].worst]
     whose = "循环线程" if thread == facts.pool.pid else f"线程 {thread} 上的循环"
-    return (
-        f"时间花在等循环线程上：{share_of_run(facts, 'loop')}，请求已经做完，" f"{whose}却在忙别的，{harm(facts, 'loop')}。"
-    )
+    when, damage = share_of_run(facts, "loop"), harm(facts, "loop")
+    return f"时间花在等循环线程上：{when}，请求已经做完，{whose}却顾不上，{damage}。"
 
 
 def cpu_account(facts: Analysis) -> str:
@@ -95,48 +95,46 @@ def stuck_account(facts: Analysis) -> str:
 def fewer_at_once(facts: Analysis) -> Iterator[str]:
     if facts.limit is None:
         return
-    is_about_pool = "pool" in facts.causes and not facts.sizing.suggested
-    who = names(facts, facts.culprits["pool" if is_about_pool else "cpu"])
+    who = names(facts, facts.culprits[facts.limit.cause])
     spare = "，再把 UV_THREADPOOL_SIZE 设为 2" if facts.pool.nthreads == 1 else ""
-    yield f"同时只放 {facts.limit} 个 {who} 进线程池{spare}。其余的在程序里排队，别的请求就不必陪着等。"
+    reason = "其余的在程序里排队，别的请求就不必陪着等"
+    yield f"同时只放 {facts.limit.number} 个 {who} 进线程池{spare}。{reason}。"
+
+
+def expectation(waits: dict[int, Spread]) -> str:
+    if not waits:
+        return ""
+    longest = max(wait.longest for wait in waits.values())
+    outlook = f"最久 {duration(longest)}" if longest >= NOTICEABLE else "基本消失"
+    return f"：同样的负载，预计排队{outlook}"
 
 
 def more_threads(facts: Analysis) -> Iterator[str]:
     size = facts.sizing.suggested
     if size is not None:
-        longest = max(wait.longest for wait in facts.sizing.predictions[size].values())
-        expected = duration(longest) if longest >= NOTICEABLE else "不到 10 毫秒"
-        yield f"把 UV_THREADPOOL_SIZE 设为 {size}：同样的负载，预计最久排队 {expected}。"
+        yield f"把 UV_THREADPOOL_SIZE 设为 {size}{expectation(facts.sizing.predictions[size])}。"
     elif facts.sizing.doubt:
         yield f"说不准该要几个线程：{DOUBTS[facts.sizing.doubt]}。"
     else:
         yield f"加线程解决不了：不是 CPU 先用完，就是 {sizing.MOST_THREADS} 个线程也不够。"
 
 
-def about_other_threads(facts: Analysis, who: str) -> Iterator[str]:
-    """工作线程都在等，进程却在用 CPU：不是锁里的那一个在用，就是别的线程在用。"""
-    usage, used = facts.usage("pool"), facts.cores_used("pool")
-    if used < IDLE:
-        yield f"说不准加线程有没有用：{who} 在等锁或者别的线程，而那边在等什么，记录里没有。"
-    elif usage.workers_cpu >= usage.process_cpu / 2:
-        yield f"加线程没有用：{who} 多数时间在等锁，实际只用上 {used:.1f} 个核。"
-        yield "要更快，就别让它们共用一把锁，例如多开几个数据库连接。"
-    elif used >= facts.pool.cores * 3 / 4:
-        yield f"加线程没有用：{who} 把活交给了别的线程，进程已经用掉 {used:.1f} 个核。"
-    else:
-        yield f"说不准加线程有没有用：{who} 把活交给了别的线程，进程用了 {used:.1f} 个核。"
-
-
 def pool_advice(facts: Analysis) -> Iterator[str]:
-    who = names(facts, facts.culprits["pool"])
+    who, used = names(facts, facts.culprits["pool"]), facts.cores_used("pool")
     if facts.sizing.suggested:
         yield from more_threads(facts)
-    elif facts.is_flooded:
-        yield "这些请求都很短，只是一次提交得太多。"
+    elif facts.is_pool_flooded:
+        yield "一次提交的请求太多了。"
+    elif facts.holders_doing == "lock":
+        yield f"加线程没有用：{who} 多数时间在等锁，实际只用上 {used:.1f} 个核。"
+        yield "要更快，就别让它们共用一把锁，例如多开几个数据库连接。"
+    elif facts.holders_doing == "helpers":
+        yield f"加线程没有用：{who} 把活交给了别的线程，进程已经用掉 {used:.1f} 个核。"
     elif facts.holders_doing == "other_thread":
-        yield from about_other_threads(facts, who)
+        yield f"说不准加线程有没有用：{who} 在等别的线程，而那边在等什么，记录里没有。"
+        yield "请多给些线程再跟踪一次，用 uvpool report 对比；只想保住别的请求，就照下一条做。"
     elif facts.holders_doing == "computing" and not facts.sizing.doubt:
-        yield f"加线程不会算得更快：{who} 在计算，{facts.pool.cores:g} 个核已经用满了。"
+        yield f"加线程不会算得更快：{who} 在计算，而 CPU 已经没有富余。"
     else:
         yield from more_threads(facts)
     yield from fewer_at_once(facts)
@@ -148,17 +146,27 @@ def lookups_advice(facts: Analysis) -> Iterator[str]:
 
 
 def loop_advice(facts: Analysis) -> Iterator[str]:
-    yield "等循环线程的时间，加线程省不掉。把占着它的代码挪进 Worker，或者切成 10 毫秒以内的小段。"
-    yield "是哪段代码，记录里没有；可以用 node --cpu-prof 去找。"
+    if facts.is_loop_flooded:
+        yield "一次提交的请求太多了。"
+    elif facts.lock_sharers:
+        yield f"循环线程那时是睡着的，多半也在等 {names(facts, facts.lock_sharers)} 的锁。"
+    else:
+        yield "等循环线程的时间，加线程省不掉。用 node --cpu-prof 找出它在忙什么，挪进 Worker。"
+        yield "是一段很长的代码占着它的话，也可以切成 10 毫秒以内的小段。"
+        return
+    yield from fewer_at_once(facts)
 
 
 def cpu_advice(facts: Analysis) -> Iterator[str]:
     pool, usage, got = facts.pool, facts.usage("cpu"), facts.cores_used("cpu")
     yield from fewer_at_once(facts)
-    if causes.loop_starving(usage) >= causes.STARVING:
-        yield (f"循环线程也有 {percent(causes.loop_starving(usage), 1)} 的时间在等 CPU，" "所以不用线程池的请求同样变慢了。")
+    if facts.is_oversubscribed and causes.loop_starving(usage) >= causes.STARVING:
+        share = percent(causes.loop_starving(usage), 1)
+        yield f"循环线程也有 {share} 的时间在等 CPU，不用线程池的请求同样受了连累。"
     if got < pool.cores * 2 / 3 and pool.usage:
         yield f"进程只分到 {got:.1f} 个核，看看这台机器上还有谁在用 CPU。"
+    elif not facts.is_oversubscribed:
+        yield "和它们抢 CPU 的不在线程池里，加线程没有用。"
 
 
 def stuck_advice(facts: Analysis) -> Iterator[str]:

@@ -7,9 +7,7 @@ from .causes import MS, SECOND, STALL, Delay
 from .model import DONE, Pool, Usage
 
 QUEUEING = {"pool", "lookups"}
-CHRONIC = 50 * MS
-SMALL_BATCH = 64
-IDLE = 0.25  # 整个进程用不到这么多个核，就是在等外面的什么东西。
+SMALL_BATCH, FLOOD = 64, 500
 
 
 class Line(NamedTuple):
@@ -20,11 +18,17 @@ class Line(NamedTuple):
     site: Optional[str]
 
 
+class Limit(NamedTuple):
+    """造成 cause 的那些请求，同时只该放 number 个进线程池。"""
+
+    number: int
+    cause: str
+
+
 class Analysis:
     """
     delays     原因 → 它造成的耽误，不论轻重
     causes     其中值得一说的，最重的在前
-    limit      建议同时放几个挡路的请求进线程池
     culprits   原因 → 请求 → 它有多大的份；对于排队，就是别人等着的时候它占了线程多久
     """
 
@@ -33,18 +37,19 @@ class Analysis:
         self.span = sum(span.end - span.begin for span in pool.spans)
         self.executed = causes.executed(pool)
         self.full = causes.busy_periods(pool, self.executed, pool.nthreads)
-        self.delays = self._delays()
-        serious = [cause for cause, delay in self.delays.items() if self._is_serious(delay)]
-        self.causes = sorted(serious, key=lambda c: (c != "stuck", -self.delays[c].total))
+        loop = causes.behind_loop(pool)
+        self.lock_sharers = Counter(causes.lock_sharers(pool, loop))
+        self.delays = self._delays(loop)
+        self.causes = sorted(filter(self._is_serious, self.delays), key=self._weight, reverse=True)
         self.culprits = {cause: self._culprits(cause) for cause in self.causes}
         self.slowest = self._slowest()
         self.sites = sites.of_requests(pool)
         self.sizing = self._size()
         self.limit = self._limit()
 
-    def _delays(self) -> dict[str, Delay]:
-        loop = causes.behind_loop(self.pool)
-        for_thread, for_cap = causes.in_queue(self.pool, self.full, loop)
+    def _delays(self, loop: Delay) -> dict[str, Delay]:
+        excuse = causes.delay({}, []) if self.lock_sharers else loop
+        for_thread, for_cap = causes.in_queue(self.pool, self.full, excuse)
         return {
             "stuck": causes.stuck(self.pool),
             "pool": for_thread,
@@ -53,9 +58,17 @@ class Analysis:
             "cpu": causes.short_of_cpu(self.pool, loop),
         }
 
-    def _is_serious(self, delay: Delay) -> bool:
-        """一次长的停顿，不论跟踪了多久都要说；短的耽误，要经常发生才说。"""
-        return delay.longest >= STALL or delay.periods.total >= max(CHRONIC, self.span / 10)
+    def _is_serious(self, cause: str) -> bool:
+        if cause == "loop":
+            return causes.is_loop_serious(self.pool, self.delays[cause], self.span)
+        if cause == "cpu" and not self.is_oversubscribed:  # 机器上总有别的事，拖慢一倍才算。
+            is_halved = causes.workers_starving(self.usage(cause)) >= 0.5
+            return is_halved and self.delays[cause].longest >= STALL
+        return causes.is_serious(self.delays[cause], self.span)
+
+    def _weight(self, cause: str) -> tuple[bool, bool, int]:
+        is_side_effect = cause == "loop" and bool(self.lock_sharers)
+        return cause == "stuck", not is_side_effect, self.delays[cause].total
 
     def _size(self) -> sizing.Sizing:
         waiters: Counter[int] = Counter()
@@ -67,8 +80,8 @@ class Analysis:
 
     def _culprits(self, cause: str) -> Counter[int]:
         pool, delay = self.pool, self.delays[cause]
-        if cause == "loop":  # 循环线程在忙什么，记录里没有。
-            return Counter()
+        if cause == "loop":
+            return Counter(delay.lost) if self.is_loop_flooded else self.lock_sharers
         if cause not in QUEUEING:
             return Counter(delay.lost)
         held: Counter[int] = Counter()
@@ -78,43 +91,63 @@ class Analysis:
                 held[index] = time
         return held
 
-    def _limit(self) -> Optional[int]:
+    def _limit(self) -> Optional[Limit]:
         """加线程不是办法的话，同时该放几个进线程池。留出一个线程，别的请求才不用排队。"""
-        pool = self.pool
-        count = pool.cores
+        most = self.pool.nthreads - 1
         if "pool" in self.causes and not self.sizing.suggested:
-            if self.is_flooded:
-                return SMALL_BATCH
-            if self.holders_doing == "other_thread" and self.cores_used("pool") >= IDLE:
-                count = self.cores_used("pool")
-            elif self.holders_doing != "computing":
-                count = pool.nthreads
-        elif "cpu" in self.causes:
-            usage = self.usage("cpu")
-            if usage.workers_cpu + usage.workers_starved <= pool.cores * usage.end:
-                return None  # 要的并不多，是被别人抢走了。
-        else:
-            return None
-        return max(1, min(round(count), pool.nthreads - 1))
+            if self.is_pool_flooded:
+                return Limit(SMALL_BATCH, "pool")
+            return Limit(max(1, min(most, round(self._useful_at_once()))), "pool")
+        if self.culprits.get("loop"):
+            return Limit(SMALL_BATCH if self.is_loop_flooded else 1, "loop")
+        if "cpu" in self.causes and self.is_oversubscribed:
+            return Limit(max(1, min(most, round(self.pool.cores))), "cpu")
+        return None
+
+    def _useful_at_once(self) -> float:
+        if self.holders_doing == "computing":
+            return self.pool.cores
+        if self.holders_doing in ("lock", "helpers"):
+            return self.cores_used("pool")
+        return self.pool.nthreads
+
+    @property
+    def is_oversubscribed(self) -> bool:
+        """同时在算的请求比核多；否则 CPU 就是被别人抢走的。"""
+        starved = self.delays["cpu"]
+        crowded = causes.busy_periods(self.pool, starved.lost, int(self.pool.cores) + 1)
+        return crowded.total > starved.periods.total / 4
 
     @property
     def holders_doing(self) -> str:
+        """等别的线程的，再按 CPU 用在哪里分出两种：总有一个在锁里算，别的线程用满了 CPU。"""
         held = self.culprits["pool"]
         doubt = sizing.doubt_about(self.pool, held)
-        return doubt or sizing.activities(self.pool, held).most_common(1)[0][0]
+        if doubt != "other_thread":
+            return doubt or sizing.activities(self.pool, held).most_common(1)[0][0]
+        usage = self.usage("pool")
+        if usage.process_cpu - usage.loop_cpu > 2 * usage.workers_cpu:
+            return "helpers" if self.cores_used("pool") >= 0.75 * self.pool.cores else doubt
+        return "lock" if usage.workers_cpu + usage.workers_starved >= 0.75 * usage.end else doubt
 
     @property
-    def is_flooded(self) -> bool:
+    def is_pool_flooded(self) -> bool:
         """占着线程的请求平均不到一毫秒，队伍长只是因为来得多。"""
         held = self.culprits["pool"]
         return sum(map(self.run_time, held)) < len(held) * MS
+
+    @property
+    def is_loop_flooded(self) -> bool:
+        """几百个结果同时等着，循环线程就是在忙着提交和处理它们自己。"""
+        delay = self.delays["loop"]
+        return delay.total > FLOOD * delay.periods.total
 
     def usage(self, cause: str) -> Usage:
         return causes.usage_during(self.pool, self.delays[cause].periods)
 
     def cores_used(self, cause: str) -> float:
-        usage = self.usage(cause)
-        return usage.process_cpu / max(1, usage.end)
+        rows = causes.rows_during(self.pool, self.delays[cause].periods)
+        return causes.cores_used(rows, lambda row: row.process_cpu)
 
     def run_time(self, index: int) -> int:
         return self.pool.ended[index] - self.pool.started[index]

@@ -1,6 +1,6 @@
 """请求的时间耽误在哪里。每个函数找一种原因，给出被它耽误的请求。时间都是纳秒。"""
 from bisect import bisect_left
-from typing import Iterable, NamedTuple, Sequence
+from typing import Callable, Iterable, NamedTuple, Sequence
 
 from .kinds import LOOKUPS
 from .model import DONE, RUNNING, Doing, Pool, Usage, spread
@@ -9,6 +9,7 @@ from .periods import Periods, at_least
 MS = 1_000_000
 SECOND = 1000 * MS
 NOTICEABLE = 10 * MS  # 再短的耽误，和调度的抖动分不开。
+CHRONIC = 50 * MS
 STALL = 100 * MS
 MIN_SAMPLES = 5
 STARVING = 0.3  # 三个线程抢两个核，各有三分之一的时间在等。
@@ -64,21 +65,34 @@ def activity(doing: Doing) -> str:
     return "computing" if doing.computing >= doing.io else "io"
 
 
+def rows_during(pool: Pool, periods: Periods) -> list[Usage]:
+    return [row for row in pool.usage if periods.overlap(row.begin, row.end)] or [pool.total_usage]
+
+
 def usage_during(pool: Pool, periods: Periods) -> Usage:
     """和 periods 有重叠的各段用量之和。begin 是 0，end 是这些段的总长。"""
-    rows = [row for row in pool.usage if periods.overlap(row.begin, row.end)]
-    sums = Usage(*map(sum, zip(*rows or [pool.total_usage])))
+    sums = Usage(*map(sum, zip(*rows_during(pool, periods))))
     return sums._replace(begin=0, end=sums.end - sums.begin)
+
+
+def cores_used(rows: Iterable[Usage], cpu: Callable[[Usage], int]) -> float:
+    """忙的时候用着几个核。头尾的几段只忙了一部分，所以不取平均。"""
+    rates = sorted(cpu(row) / max(1, row.end - row.begin) for row in rows)
+    return rates[len(rates) * 3 // 4]
 
 
 def workers_starving(usage: Usage) -> float:
     return usage.workers_starved / max(1, usage.workers_cpu + usage.workers_starved)
 
 
+def loop_busy(usage: Usage) -> float:
+    """循环线程有事可做的时间。"""
+    sampled = (usage.end - usage.begin) * usage.loop_busy / max(1, usage.loop_samples)
+    return max(1, sampled, usage.loop_cpu + usage.loop_starved)
+
+
 def loop_starving(usage: Usage) -> float:
-    """循环线程有事可做的时间里，有几成在等 CPU。"""
-    busy = (usage.end - usage.begin) * usage.loop_busy / max(1, usage.loop_samples)
-    return usage.loop_starved / max(1, busy, usage.loop_cpu + usage.loop_starved)
+    return usage.loop_starved / loop_busy(usage)
 
 
 def busy_periods(pool: Pool, requests: Iterable[int], count: int) -> Periods:
@@ -93,8 +107,44 @@ def behind_loop(pool: Pool) -> Delay:
         if collected - ended >= NOTICEABLE:
             late[index] = collected - max(ended, pool.began)
     own_share = 1 - loop_starving(usage_during(pool, delay(late, pool.collected).periods))
+    if own_share < 0.1:
+        return delay({}, [])
     lost = {index: time for index, time in late.items() if time * own_share >= NOTICEABLE}
     return delay(lost, pool.collected)
+
+
+def lock_sharers(pool: Pool, loop: Delay) -> dict[int, int]:
+    """循环线程睡着的时候，一直有请求在等锁，它多半也在等那把锁。给出这些请求，和各自执行了多久。"""
+    usage = usage_during(pool, loop.periods)
+    if usage.loop_cpu + usage.loop_starved > loop_busy(usage) / 2:
+        return {}
+    is_locking = [activity(totals.doing) == "other_thread" for totals in pool.totals]
+    runs = {i: (pool.started[i], pool.ended[i]) for i in executed(pool) if is_locking[pool.kind[i]]}
+    locked = Periods(runs.values())
+    together = sum(map(locked.overlap, loop.periods.begins, loop.periods.ends))
+    if together <= loop.periods.total * 3 / 4:
+        return {}
+    return {index: ended - started for index, (started, ended) in runs.items()}
+
+
+def is_loop_serious(pool: Pool, loop: Delay, span: int) -> bool:
+    """启动时载入模块，或者接连处理大批的结果，都会让结果等一阵，npm install 就是这样。
+
+    算得上毛病的，是循环线程很久不调用任何回调，而且不止耽误了一个请求；或者它总是忙不过来。
+    """
+    held_up = 0
+    for thread in {pool.thread[i] for i, time in loop.lost.items() if time >= STALL}:
+        own = (moment for moment, each in zip(pool.collected, pool.thread) if each == thread)
+        callbacks = [pool.began, *sorted(own)]
+        silences = Periods(gap for gap in zip(callbacks, callbacks[1:]) if gap[1] - gap[0] >= STALL)
+        waits = [(pool.ended[i], pool.collected[i]) for i in loop.lost if pool.thread[i] == thread]
+        held_up += sum(silences.overlap(*wait) >= STALL for wait in waits)
+    return held_up > 1 or loop.longest >= SECOND or loop.periods.total >= max(CHRONIC, span / 2)
+
+
+def is_serious(delay: Delay, span: int) -> bool:
+    """一次长的停顿，不论跟踪了多久都要说；短的耽误，要经常发生才说。"""
+    return delay.longest >= STALL or delay.periods.total >= max(CHRONIC, span / 10)
 
 
 def in_queue(pool: Pool, full: Periods, loop: Delay) -> tuple[Delay, Delay]:
@@ -111,8 +161,10 @@ def in_queue(pool: Pool, full: Periods, loop: Delay) -> tuple[Delay, Delay]:
         if started - queued < NOTICEABLE:
             continue
         if index in loop.lost:
-            last_callback = callbacks[max(0, bisect_left(callbacks, pool.ended[index]) - 1)]
-            started -= loop.periods.overlap(max(queued, last_callback), started)
+            ended = pool.ended[index]
+            last_callback = callbacks[max(0, bisect_left(callbacks, ended) - 1)]
+            without_queueing = ended - (started - queued)
+            started -= loop.periods.overlap(max(without_queueing, last_callback), ended)
         by_cap = capped.overlap(queued, started) if is_lookup(pool, index) else 0
         by_pool = min(full.overlap(queued, started), started - queued - by_cap)
         if by_cap >= NOTICEABLE:
@@ -123,15 +175,18 @@ def in_queue(pool: Pool, full: Periods, loop: Delay) -> tuple[Delay, Delay]:
 
 
 def short_of_cpu(pool: Pool, loop: Delay) -> Delay:
-    """在计算的请求，因为等 CPU 而多用的时间。"""
+    """请求因为等 CPU 而多用的时间。CPU 用满了的话，替它干活的线程也一样在等。"""
     rows = pool.usage or [pool.total_usage]
     starved = Periods((row.begin, row.end) for row in rows if workers_starving(row) >= STARVING)
-    share = workers_starving(usage_during(pool, starved))
+    usage = usage_during(pool, starved)
+    is_delegated = usage.process_cpu >= max(2 * usage.workers_cpu, 0.75 * pool.cores * usage.end)
     lost = {}
     for index, doing in pool.doing.items():
-        time = starved.overlap(pool.started[index], pool.ended[index])
-        time = round(time * share * doing.computing / max(1, sum(doing)))
-        if time >= NOTICEABLE and time > loop.lost.get(index, 0):
+        started, ended = pool.started[index], pool.ended[index]
+        working = doing.computing + (doing.other_thread if is_delegated else 0)
+        share = workers_starving(usage) * working / max(1, sum(doing))
+        time = round(starved.overlap(started, ended) * share)
+        if time >= max(NOTICEABLE, (ended - started) / 4, loop.lost.get(index, 0)):
             lost[index] = time
     return Delay(lost, busy_periods(pool, lost, 1))
 

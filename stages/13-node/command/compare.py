@@ -6,7 +6,7 @@ from . import findings, terminal
 from .advice import CAUSES
 from .analysis import Analysis
 from .causes import NOTICEABLE, knows_return, loop_starving
-from .findings import Section, Table
+from .findings import PHASES, Section, Table
 from .model import Doing, Pool, Spread, Totals
 from .words import duration, percent
 
@@ -14,7 +14,6 @@ Pair = tuple[Optional[Analysis], Optional[Analysis]]
 Changes = Iterator[tuple[bool, str]]  # 是不是变好了，怎么说
 
 SHOWN = 3
-PHASES = "排队", "执行", "等循环"
 NOTHING = Totals(0, 0, Spread(), Spread(), Spread(), Doing())
 
 

@@ -116,7 +116,7 @@ def process_object(facts: Analysis) -> Object:
         "advice": findings.what_to_do(facts),
         "delays": [cause_object(facts, cause) for cause in facts.causes],
         "suggested_threads": facts.sizing.suggested,
-        "suggested_limit": facts.limit,
+        "suggested_limit": facts.limit.number if facts.limit else None,
         "kinds": [kind_object(pool, kind) for kind in facts.kinds_by_weight()],
         "sites": list(site_objects(facts)),
         "unmatched": facts.sites.count(None) if facts.sites else None,

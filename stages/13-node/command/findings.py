@@ -4,11 +4,12 @@ from typing import Iterator, NamedTuple, Optional
 
 from .advice import CAUSES, DOUBTS, request
 from .analysis import Analysis
-from .causes import activity, knows_return
+from .causes import STALL, activity, knows_return
 from .model import RUNNING, WAITING, Pool, Spread
 from .words import clock, command_line, duration, milliseconds, percent, shortened
 
 LISTED = 5
+PHASES = "排队", "执行", "等循环"
 DOING = {"computing": "计算", "io": "等 I/O", "other_thread": "等别的线程", "unknown": "-"}
 
 
@@ -40,7 +41,13 @@ class Finding(NamedTuple):
 def headline(facts: Analysis) -> str:
     if facts.causes:
         return "，".join(CAUSES[cause].headline for cause in facts.causes)
-    return "有请求执行得很慢" if facts.is_trouble else "没有发现问题"
+    return "有请求执行得很慢" if facts.is_trouble else "线程池没有问题"
+
+
+def longest_waits(pool: Pool) -> tuple[int, int]:
+    """排队最久多久，等循环线程最久多久。"""
+    wait = max((totals.wait.longest for totals in pool.totals), default=0)
+    return wait, max((totals.back.longest for totals in pool.totals), default=0)
 
 
 def lead(facts: Analysis) -> str:
@@ -49,9 +56,9 @@ def lead(facts: Analysis) -> str:
         return CAUSES[facts.causes[0]].account(facts)
     if facts.is_trouble:
         slowest = facts.slowest[0]
-        return f"时间花在执行上：{request(pool, slowest)} 用了 {duration(facts.run_time(slowest))}。"
-    wait = max((totals.wait.longest for totals in pool.totals), default=0)
-    back = max((totals.back.longest for totals in pool.totals), default=0)
+        time = duration(facts.run_time(slowest))
+        return f"时间花在执行上：{request(pool, slowest)} 用了 {time}。"
+    wait, back = longest_waits(pool)
     for_loop = f"，等循环线程最久 {duration(back)}" if knows_return(pool) else ""
     return f"{duration(pool.end - pool.began)}里，请求排队最久 {duration(wait)}{for_loop}。"
 
@@ -78,6 +85,12 @@ def what_to_do(facts: Analysis) -> list[str]:
 def other_causes(facts: Analysis) -> Iterator[str]:
     for cause in facts.causes[1:]:
         yield CAUSES[cause].account(facts).partition("：")[2]
+    wait, back = longest_waits(facts.pool)
+    if wait >= STALL and not {"pool", "lookups", "loop"}.intersection(facts.causes):
+        yield f"有请求排了 {duration(wait)}的队，原因看不出：那时还有线程闲着，或者没有留下细节。"
+    if back >= STALL and "loop" not in facts.causes:
+        usual = "程序启动、结果成批地到来、没轮到 CPU，都会这样"
+        yield f"有结果等了循环线程 {duration(back)}，但不像是被哪段代码长期占着：{usual}。"
 
 
 def coverage(pool: Pool) -> Iterator[str]:
@@ -125,16 +138,18 @@ def three_heads(what: str) -> list[str]:
 
 def predictions(facts: Analysis) -> Section:
     sizing, title = facts.sizing, "换了线程数，预计排队多久（毫秒）"
+    if facts.asked_sizes and sizing.doubt:
+        return Section(title, [f"不作预测：{DOUBTS[sizing.doubt]}。"])
     if not sizing.predictions:
-        refusal = [f"不作预测：{DOUBTS[sizing.doubt]}。"] if facts.asked_sizes and sizing.doubt else []
-        return Section(title, refusal)
+        return Section(title, [])
     rows = [
-        [facts.pool.kinds[kind], str(size), *figures(waits[kind])]
+        [facts.pool.kinds[kind], str(size), *figures(waits.get(kind, Spread()))]
         for kind in facts.kinds_by_weight()
         for size, waits in sizing.predictions.items()
-        if kind in waits
     ]
     notes = []
+    if any("-" in row for row in rows):
+        notes.append("没有数字的，是每次运行都会差很多，说不准。")
     if sizing.replayed < facts.pool.submitted - sum(t.cancelled for t in facts.pool.totals):
         notes.append(f"只重放了最糟的那一段，共 {sizing.replayed} 个请求。")
     return Section(title, notes, Table(["种类", "线程数", "中位", "99%", "最长"], rows))
@@ -180,7 +195,9 @@ def kinds(facts: Analysis) -> Section:
                 *figures(back),
             ]
         )
-    heads = ["种类", "在做什么", "个数", *three_heads("排队"), *three_heads("执行"), *three_heads("等循环")]
+    heads = ["种类", "在做", "个数"]
+    for phase in PHASES:
+        heads += three_heads(phase)
     return Section("各种请求（毫秒）", [], Table(heads, rows, 2))
 
 

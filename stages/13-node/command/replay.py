@@ -6,13 +6,14 @@
 from collections import defaultdict, deque
 from heapq import heapify, heappop, heappush
 from math import inf
+from random import Random
 from statistics import median
 from typing import Iterator, NamedTuple
 
-from .causes import MIN_SAMPLES, STARVING, is_lookup, lookup_cap, workers_starving
+from .causes import MIN_SAMPLES, STARVING, cores_used, is_lookup, lookup_cap, workers_starving
 from .model import CANCELLED, WAITING, Pool
 
-MAX_REQUESTS = 30_000  # 找线程数要重放十来遍。
+MAX_REQUESTS = 20_000  # 找线程数要重放十来遍，每个预测又要几遍。
 ARRIVES, WAKES = range(2)
 MARKER = -1
 
@@ -22,12 +23,23 @@ class Job(NamedTuple):
     sleep: float
     work: float  # 独占一个核的话，要算多久
 
+    def scaled(self, factor: float) -> "Job":
+        return Job(self.is_lookup, self.sleep * factor, self.work * factor)
 
-class Outcome(NamedTuple):
-    """请求 → 用时。"""
 
-    waits: dict[int, int]
-    runs: dict[int, float]
+class Visit(NamedTuple):
+    """一个请求在重放里的三个时刻。"""
+
+    queued: float
+    started: float
+    ended: float
+
+    @property
+    def wait(self) -> int:
+        return round(self.started - self.queued)
+
+
+Outcome = dict[int, Visit]
 
 
 def around(pool: Pool, centre: int) -> list[int]:
@@ -50,8 +62,7 @@ def usable_cores(pool: Pool) -> float:
     starved = [row for row in pool.usage if workers_starving(row) >= STARVING]
     if not starved:
         return pool.cores
-    got = sorted(row.workers_cpu / max(1, row.end - row.begin) for row in starved)
-    return min(pool.cores, max(1, got[len(got) * 3 // 4]))
+    return min(pool.cores, max(1, cores_used(starved, lambda row: row.workers_cpu)))
 
 
 def computing_share(pool: Pool, index: int) -> float:
@@ -138,15 +149,20 @@ class Workload:
             else:
                 self.arrivals.append((pool.queued[i], ARRIVES, i))
 
-    def replay(self, nthreads: int) -> Outcome:
-        return Simulation(self, nthreads).run()
+    def replay(self, nthreads: int, seed: int = 0) -> Outcome:
+        """给了 seed，每个请求的用时就随机地差上一点，像真的又运行了一遍。"""
+        jobs = self.jobs
+        if seed:
+            dice = Random(seed)
+            jobs = {i: job.scaled(dice.uniform(0.97, 1.03)) for i, job in jobs.items()}
+        return Simulation(self, jobs, nthreads).run()
 
 
 class Simulation:
     """第 5 章的线程池，只是时间由事件推着走。"""
 
-    def __init__(self, load: Workload, nthreads: int) -> None:
-        self.load = load
+    def __init__(self, load: Workload, jobs: dict[int, Job], nthreads: int) -> None:
+        self.load, self.jobs = load, jobs
         self.idle, self.slow_slots = nthreads, lookup_cap(nthreads)
         self.wq: deque[int] = deque()  # MARKER 代表 slow_wq
         self.slow_wq: deque[int] = deque()
@@ -156,7 +172,7 @@ class Simulation:
         self.now = self.progress = 0.0
         self.queued: dict[int, float] = {}
         self.started: dict[int, float] = {}
-        self.outcome = Outcome({}, {})
+        self.outcome: Outcome = {}
 
     def run(self) -> Outcome:
         while self.events or self.computing:
@@ -176,7 +192,7 @@ class Simulation:
         return self.outcome
 
     def happen(self, what: int, index: int) -> None:
-        job = self.load.jobs[index]
+        job = self.jobs[index]
         if what == WAKES:
             heappush(self.computing, (self.progress + job.work, index))
             return
@@ -203,7 +219,7 @@ class Simulation:
                 break
 
     def start(self, index: int) -> None:
-        job = self.load.jobs[index]
+        job = self.jobs[index]
         self.idle -= 1
         self.slow_slots -= job.is_lookup
         self.started[index] = self.now
@@ -212,9 +228,8 @@ class Simulation:
     def finish(self, index: int) -> None:
         pool = self.load.pool
         self.idle += 1
-        self.slow_slots += self.load.jobs[index].is_lookup
-        self.outcome.waits[index] = round(self.started[index] - self.queued[index])
-        self.outcome.runs[index] = self.now - self.started[index]
+        self.slow_slots += self.jobs[index].is_lookup
+        self.outcome[index] = Visit(self.queued[index], self.started[index], self.now)
         for follower in self.load.followers.get(index, ()):
             pause = pool.queued[follower] - pool.ended[index]
             heappush(self.events, (self.now + pause, ARRIVES, follower))

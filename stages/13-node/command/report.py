@@ -75,9 +75,8 @@ def sizes_of(text: str) -> list[int]:
     words = re.findall(r"[^\s,、]+", normalize("NFKC", text))
     sizes = [int(word) if re.fullmatch(r"\d{1,4}", word) else 0 for word in words]
     if not (0 < len(sizes) <= MOST_SIZES and all(1 <= size <= 1024 for size in sizes)):
-        raise Misuse(
-            f"--threads 应当是至多 {MOST_SIZES} 个 1 到 1024 的整数，例如 8,16，" f"而不是“{printable(text)}”。"
-        )
+        wanted = f"至多 {MOST_SIZES} 个 1 到 1024 的整数，例如 8,16"
+        raise Misuse(f"--threads 应当是{wanted}，而不是“{printable(text)}”。")
     return sizes
 
 
@@ -88,7 +87,8 @@ def run(options: dict[str, str], folders: list[Path]) -> None:
         raise Misuse("--json 和 --prometheus 只能选一个。")
     if len(folders) == 2 and options.keys() <= {"--last"}:
         before, after = (study(folder, last) for folder in folders)
-        notes = [f"之前：{note}" for note in before.notes] + [f"之后：{note}" for note in after.notes]
+        notes = [f"之前：{note}" for note in before.notes]
+        notes += [f"之后：{note}" for note in after.notes]
         say(compare.summary(before.analyses, after.analyses, notes))
         return
     if len(folders) != 1:

@@ -1,13 +1,14 @@
 """靠重放回答：该要几个线程，换了之后要等多久。重放说不准的，就不说。"""
 from collections import Counter, defaultdict
-from functools import cache
+from functools import lru_cache
 from typing import Callable, NamedTuple, Optional, Sequence
 
-from .causes import MS, NOTICEABLE, activity
+from .causes import MS, NOTICEABLE, STALL, activity, executed
 from .model import Pool, Spread, rank, spread
 from .replay import Outcome, Workload
 
 MOST_THREADS = 128  # 再多，“睡多久不随线程数变”就太靠不住了。
+TRIALS = 3
 STRETCH = 1.1  # 抢 CPU 让请求多用一成时间，线程就算多了。
 
 
@@ -15,7 +16,7 @@ class Sizing(NamedTuple):
     suggested: Optional[int] = None
     predictions: dict[int, dict[int, Spread]] = {}  # 线程数 → 种类 → 排队
     replayed: int = 0  # 重放了几个请求
-    doubt: str = ""  # 为什么没有重放：unknown、other_thread 或 mismatch
+    doubt: str = ""  # 为什么没有重放：unknown、other_thread、alone 或 mismatch
 
 
 def activities(pool: Pool, amounts: dict[int, int]) -> Counter[str]:
@@ -33,27 +34,61 @@ def doubt_about(pool: Pool, amounts: dict[int, int]) -> str:
     for doing in "other_thread", "unknown":
         if shares[doing] > sum(amounts.values()) / 4:
             return doing
+    if pool.nthreads == 1 and any(pool.kinds[pool.kind[i]].startswith("addon:") for i in amounts):
+        return "alone"
     return ""
 
 
-def waits_by_kind(pool: Pool, waits: dict[int, int]) -> dict[int, Spread]:
-    groups = defaultdict(list)
-    for index, wait in waits.items():
-        groups[pool.kind[index]].append(wait)
-    return {kind: spread(group) for kind, group in groups.items()}
-
-
-def agree(one: Spread, other: Spread) -> bool:
+def agree(one: Spread, other: Spread, strictness: int = 1) -> bool:
+    """相差不超过 15 毫秒或者四分之一。"""
     pairs = (one.median, other.median), (one.p99, other.p99), (one.longest, other.longest)
-    return all(abs(a - b) <= max(15 * MS, b / 4) for a, b in pairs)
+    return all(abs(a - b) * strictness <= max(15 * MS, b / 4) for a, b in pairs)
 
 
 def reproduces(load: Workload, outcome: Outcome) -> bool:
     """按原来的线程数重放，排队的时间应当和记录里的差不多。"""
     pool = load.pool
     recorded = spread(pool.started[i] - pool.queued[i] for i in load.requests)
-    replayed = (min(wait, pool.end - pool.queued[i]) for i, wait in outcome.waits.items())
+    replayed = (min(visit.wait, pool.end - pool.queued[i]) for i, visit in outcome.items())
     return agree(spread(replayed), recorded)
+
+
+def stretch(load: Workload, outcome: Outcome, requests: list[int]) -> float:
+    """因为抢 CPU，这些请求的用时变成了几倍。"""
+    unhurried = sum(load.jobs[i].sleep + load.jobs[i].work for i in requests)
+    return sum(outcome[i].ended - outcome[i].started for i in requests) / max(1, unhurried)
+
+
+def waits_by_kind(load: Workload, outcome: Outcome) -> dict[int, Spread]:
+    """一直陪到主要的工作做完才停的请求，例如健康检查，工作提早做完了，它们也就提早停。"""
+    pool = load.pool
+    groups = defaultdict(list)
+    for index in load.requests:
+        groups[pool.kind[index]].append(index)
+    main = max(
+        groups.values(), key=lambda group: sum(pool.ended[i] - pool.started[i] for i in group)
+    )
+    was_over, is_over = max(pool.ended[i] for i in main), max(outcome[i].ended for i in main)
+    margin = (was_over - pool.queued[load.requests[0]]) / 20
+    found = {}
+    for kind, group in groups.items():
+        if abs(pool.queued[group[-1]] - was_over) < margin:
+            group = [i for i in group if outcome[i].queued <= is_over]
+        if group:
+            found[kind] = spread(outcome[i].wait for i in group)
+    return found
+
+
+def predict(load: Workload, size: int) -> dict[int, Spread]:
+    """种类 → 排队的时间。下一次运行就会是另一个数的，不在其中。"""
+    outcome = load.replay(size)
+    found = waits_by_kind(load, outcome)
+    for seed in range(1, TRIALS + 1):
+        trial = waits_by_kind(load, load.replay(size, seed))
+        found = {k: found[k] for k in found if k in trial and agree(trial[k], found[k], 2)}
+    if stretch(load, outcome, load.requests) > 2:  # 线程醒来就要等上几十毫秒，重放里没有这一项。
+        found = {kind: waits for kind, waits in found.items() if waits.longest >= STALL}
+    return found
 
 
 def first_size(since: int, is_enough: Callable[[int], bool]) -> int:
@@ -68,23 +103,21 @@ def first_size(since: int, is_enough: Callable[[int], bool]) -> int:
     return low
 
 
-def suggest(
-    load: Workload, replay: Callable[[int], Outcome], waiters: Counter[int], holders: Counter[int]
-) -> Optional[int]:
+def suggest(load: Workload, waiters: Counter[int], holders: Counter[int]) -> Optional[int]:
     """排队基本消失的最小线程数；还没到那里 CPU 就用完了，就是用完 CPU 的那个数。"""
+    replay = lru_cache(maxsize=2)(load.replay)
     waited = [i for i in load.requests if i in waiters]
     held = [i for i in load.requests if i in holders]
-    unhurried = sum(load.jobs[i].sleep + load.jobs[i].work for i in held)
     bearable = max(NOTICEABLE, max(waiters.values()) / 20)
 
     def waits(size: int) -> list[int]:
-        return sorted(replay(size).waits[i] for i in waited)
+        return sorted(replay(size)[i].wait for i in waited)
 
     def is_drained(size: int) -> bool:
         return waits(size)[rank(len(waited), 95) - 1] <= bearable
 
     def is_starved(size: int) -> bool:
-        return sum(replay(size).runs[i] for i in held) > STRETCH * unhurried
+        return stretch(load, replay(size), held) > STRETCH
 
     now = load.pool.nthreads
     size = first_size(now + 1, lambda size: is_starved(size) or is_drained(size))
@@ -97,17 +130,18 @@ def suggest(
 
 def study(pool: Pool, waiters: Counter[int], holders: Counter[int], sizes: Sequence[int]) -> Sizing:
     """waiters 和 holders 是排了很久的请求和挡着它们的请求；sizes 是另外要预测的线程数。"""
-    if not len(pool) or not (waiters or sizes):
+    if not (waiters or sizes):
         return Sizing()
-    runs = {i: pool.ended[i] - pool.started[i] for i in range(len(pool))}
+    runs = {i: pool.ended[i] - pool.started[i] for i in executed(pool)}
+    if not runs:
+        return Sizing(doubt="unknown")
     long_runs = {i: run for i, run in runs.items() if run >= NOTICEABLE}
     if doubt := doubt_about(pool, holders or long_runs):
         return Sizing(doubt=doubt)
     load = Workload(pool, max(waiters or runs, key=(waiters or runs).__getitem__))
-    replay = cache(load.replay)
-    if not reproduces(load, replay(pool.nthreads)):
+    if not reproduces(load, load.replay(pool.nthreads)):
         return Sizing(doubt="mismatch")
-    suggested = suggest(load, replay, waiters, holders) if waiters else None
+    suggested = suggest(load, waiters, holders) if waiters else None
     asked = sorted({*sizes, suggested} if suggested else set(sizes))
-    predictions = {size: waits_by_kind(pool, replay(size).waits) for size in asked}
+    predictions = {size: predict(load, size) for size in asked}
     return Sizing(suggested, predictions, len(load.requests))

@@ -3,7 +3,7 @@
 .PHONY: check-node bench-trace
 
 NODE ?= node
-NODE_CHECKS := fidelity flight harmless callers page
+NODE_CHECKS := fidelity flight harmless callers page reasoning verdicts
 
 ### check-node [NODE=...] [ONLY=...]: 在一个 Node 上检查 uvpool trace 和 plug
 check-node:
