@@ -11,6 +11,7 @@ from .case import NODE, UVPOOL, Case, model, run
 
 findings, page = import_module("command.findings"), import_module("command.page")
 MS = 1_000_000
+LIGHT_PANEL, DARK_PANEL = 0xEB, 0x2A  # 底色里的蓝
 CHART = "document.querySelector('.timeline').timeline.chart"
 
 
@@ -49,12 +50,10 @@ def in_chart(script):
 
 def shade(y, begin, end):
     """高度 y 处，这几毫秒里的颜色和底色平均差多少。"""
-    row = in_chart(
-        f"[...chart.canvas.getContext('2d').getImageData(LEFT, {y}, chart.width, 1).data]"
-    )
-    blues = row[2::4]
+    area = f"chart.canvas.width - chart.width, {y}, chart.width, 1"
+    blues = in_chart(f"[...chart.canvas.getContext('2d').getImageData({area}).data]")[2::4]
     part = blues[len(blues) * begin // 1000 : len(blues) * end // 1000]
-    return abs(sum(part) / len(part) - 0xEB)
+    return abs(sum(part) / len(part) - LIGHT_PANEL)
 
 
 def press(*keys):
@@ -177,7 +176,7 @@ class Page(Case):
         self.show(jam())
         self.assertEqual(shade("chart.lanes.top + 9", 0, 90), 0)
         screen(1280, "dark")
-        until(lambda: shade("chart.lanes.top + 9", 0, 90) == 0xEB - 0x2A)
+        until(lambda: shade("chart.lanes.top + 9", 0, 90) == LIGHT_PANEL - DARK_PANEL)
 
     def test_a_table_too_wide_for_a_phone_says_so(self):
         self.show(jam())
