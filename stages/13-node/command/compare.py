@@ -72,8 +72,23 @@ def process_changes(old: Analysis, new: Analysis) -> Changes:
         yield now < was, f"循环线程等 CPU 的时间：{percent(was, 1)} → {percent(now, 1)}"
 
 
+def pace_change(old: Analysis, new: Analysis) -> Changes:
+    """限制了并发，排队就挪到了记录之外；最重的那种请求慢没慢，只能看每秒做完几个。"""
+    name = next(iter(totals_by_name(old)), "")
+    was, now = (
+        totals_by_name(facts).get(name, NOTHING).submitted * 1e9 / max(1, length(facts.pool))
+        for facts in (old, new)
+    )
+    if min(was, now) > 0 and max(was, now) >= 1.3 * min(was, now):
+        yield now > was, f"{name} 每秒的个数：{was:.1f} → {now:.1f}"
+
+
+def length(pool: Pool) -> int:
+    return pool.end - pool.began
+
+
 def side_by_side(old: Analysis, new: Analysis) -> Iterator[Section]:
-    changes = list(process_changes(old, new))
+    changes = [*process_changes(old, new), *pace_change(old, new)]
     rows = []
     old_kinds, new_kinds = totals_by_name(old), totals_by_name(new)
     for name in {**old_kinds, **new_kinds}:
@@ -98,7 +113,7 @@ def pair_lines(pair: Pair) -> Iterator[str]:
         pool = facts.pool
         yield (
             f"{side}：{findings.headline(facts)}。"
-            f"{pool.nthreads} 个线程，运行了 {duration(pool.end - pool.began)}。"
+            f"{pool.nthreads} 个线程，运行了 {duration(length(pool))}。"
         )
         for line in findings.identity(pool), *findings.coverage(pool):
             yield "  " + line

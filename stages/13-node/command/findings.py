@@ -6,7 +6,7 @@ from .advice import CAUSES, DOUBTS, request
 from .analysis import Analysis
 from .causes import STALL, activity, knows_return
 from .model import RUNNING, WAITING, Pool, Spread
-from .words import clock, command_line, duration, milliseconds, percent, shortened
+from .words import clock, command_line, duration, milliseconds, path_tail, percent, shortened
 
 LISTED = 5
 PHASES = "排队", "执行", "等循环"
@@ -112,7 +112,7 @@ def lines_of_code(facts: Analysis) -> Section:
     rows = [
         [
             line.route or "-",
-            shortened(line.site or "-", 48),
+            path_tail(line.site or "-", 36),
             facts.pool.kinds[line.kind],
             str(counts[line]),
             percent(share, 1),
@@ -142,17 +142,20 @@ def predictions(facts: Analysis) -> Section:
         return Section(title, [f"不作预测：{DOUBTS[sizing.doubt]}。"])
     if not sizing.predictions:
         return Section(title, [])
+    order = facts.kinds_by_weight()
     rows = [
-        [facts.pool.kinds[kind], str(size), *figures(waits.get(kind, Spread()))]
-        for kind in facts.kinds_by_weight()
+        [facts.pool.kinds[kind], str(size), *figures(waits[kind])]
+        for kind in order
         for size, waits in sizing.predictions.items()
+        if kind in waits
     ]
     notes = []
-    if any("-" in row for row in rows):
-        notes.append("没有数字的，是每次运行都会差很多，说不准。")
+    if len(rows) < len(order) * len(sizing.predictions):
+        notes.append("没有列出的说不准：每次运行都会差很多，或者队列空了，等的却是 CPU。")
     if sizing.replayed < facts.pool.submitted - sum(t.cancelled for t in facts.pool.totals):
         notes.append(f"只重放了最糟的那一段，共 {sizing.replayed} 个请求。")
-    return Section(title, notes, Table(["种类", "线程数", "中位", "99%", "最长"], rows))
+    table = Table(["种类", "线程数", "中位", "99%", "最长"], rows)
+    return Section(title, notes, table if rows else None)
 
 
 def slowest(facts: Analysis) -> Iterator[str]:

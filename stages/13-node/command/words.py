@@ -36,6 +36,12 @@ def shortened(text: str, room: int) -> str:
     return text[:head] + "…" + text[head + 1 - room :]
 
 
+def path_tail(path: str, room: int) -> str:
+    """略去前面的几层目录。"""
+    slash = path.find("/", len(path) - room + 1) if len(path) > room else -1
+    return "…" + path[slash:] if slash >= 0 else shortened(path, room)
+
+
 def clock(unix_nanoseconds: int) -> str:
     """当地的日期和时间。"""
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(unix_nanoseconds // 10**9))
