@@ -19,13 +19,17 @@ def is_near_program(raw: Path) -> bool:
 
 
 def make_far_away() -> Path:
-    """root 启动的服务常会换成别的用户，所以里层谁都能写；它的名字，不是这些进程就猜不到。"""
-    outer = mkdtemp(prefix=SPOOL_PREFIX, dir=os.environ.get("TMPDIR") or "/var/tmp")
-    inner = mkdtemp(prefix=SPOOL_PREFIX + os.urandom(16).hex(), dir=outer)
+    parent = Path(mkdtemp(prefix=SPOOL_PREFIX, dir=os.environ.get("TMPDIR") or "/var/tmp"))
+    return make_in(parent.resolve())
+
+
+def make_in(parent: Path) -> Path:
+    """root 启动的服务常会换成别的用户，所以让谁都能写；它的名字，不是这些进程就猜不到。"""
+    spool = Path(mkdtemp(prefix=SPOOL_PREFIX + os.urandom(16).hex(), dir=parent))
     if os.geteuid() == 0:
-        os.chmod(inner, 0o1733)
-        os.chmod(outer, 0o711)
-    return Path(inner).resolve()
+        spool.chmod(0o1733)
+        parent.chmod(0o711)
+    return spool
 
 
 def point_at(spool: Path, raw: Path) -> None:
@@ -37,12 +41,15 @@ def point_at(spool: Path, raw: Path) -> None:
 
 def create(raw: Path) -> Path:
     spool = None
-    if is_near_program(raw):
-        with suppress(OSError):  # 容器的根目录可能是只读的。
+    with suppress(OSError):  # 容器的根目录可能是只读的。
+        if is_near_program(raw):
             spool = make_far_away()
-    if spool is None:
-        spool = Path(mkdtemp(prefix=SPOOL_PREFIX, dir=raw))
-    point_at(spool, raw)
+    spool = spool or make_in(raw)
+    try:
+        point_at(spool, raw)
+    except OSError:
+        dissolve(spool, raw)
+        raise
     return spool
 
 
@@ -73,6 +80,7 @@ def dissolve(spool: Path, raw: Path) -> None:
         with suppress(OSError):
             spool.parent.rmdir()
     places.pointer_of(raw).unlink(missing_ok=True)
+    raw.chmod(0o700)
 
 
 def keep(spool: Path, raw: Path) -> None:

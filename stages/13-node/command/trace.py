@@ -42,6 +42,24 @@ def prepare(folder: Path) -> Path:
     return spool.create(raw)
 
 
+def is_ours(folder: Path) -> bool:
+    """还不存在；或者是以前的跟踪建的，里面没有别的东西。"""
+    if not os.path.lexists(folder):
+        return True
+    names = {places.RAW, "index.html", "trace.json"}
+    is_private = folder.stat().st_mode & 0o777 == 0o700
+    return is_private and (folder / places.RAW).is_dir() and names.issuperset(os.listdir(folder))
+
+
+def run_with_passage(command: list[str], settings: dict[str, str], folder: Path) -> int:
+    """从 root 换成别的用户的进程，要穿过 folder 才到得了里面的临时目录。"""
+    handle = os.open(folder, os.O_RDONLY)
+    os.chmod(handle, 0o711)
+    status = launcher.run(command, settings)
+    os.chmod(handle, 0o700)
+    return status
+
+
 def finish(folder: Path, place: Path, status: int) -> bool:
     """返回要不要写报告。命令失败了，又什么也没记下，就不动上一次的结果。"""
     raw = make_raw(folder)  # 命令可能清空过这个目录。
@@ -67,6 +85,7 @@ def trace(command: list[str], chosen: Optional[str], settings: dict[str, str]) -
     settings = settings | launcher.preloading("uvpool-trace.so")
     folder = Path(os.path.expanduser(chosen or "."))
     try:
+        may_open_up = os.geteuid() == 0 and (not chosen or is_ours(folder))
         if not chosen:
             folder = new_folder()
         place = prepare(folder)
@@ -74,7 +93,10 @@ def trace(command: list[str], chosen: Optional[str], settings: dict[str, str]) -
         raise Unwritable(f"无法把记录写进 {printable(folder)}（{error.strerror}）。请用 -o 换一个目录。") from None
 
     where = {"UVPOOL_TRACE_FOLDER": str(folder.resolve()), "UVPOOL_TRACE_SPOOL": str(place)}
-    status = launcher.run(command, settings | where)
+    if may_open_up and place.is_relative_to(folder.resolve()):
+        status = run_with_passage(command, settings | where, folder)
+    else:
+        status = launcher.run(command, settings | where)
     try:
         wants_report = finish(folder, place, status)
     except OSError as error:

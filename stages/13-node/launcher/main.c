@@ -136,7 +136,7 @@ int main(int argc, char** argv) {
   char script[PATH_MAX];
   char* python[argc + 3];
   launcher_find(script, "command");
-  memcpy(python, (char*[]){"python3", "-B", script}, 3 * sizeof(char*));
+  memcpy(python, (char*[]){"python3", "-BS", script}, 3 * sizeof(char*));
   memcpy(python + 3, argv + 1, argc * sizeof(char*));
   if (strcmp(verb, "trace") == 0 || strcmp(verb, "plug") == 0)
     supervise(python, argv + argc);

@@ -118,6 +118,16 @@ class Programs(Case):
             done = run(uvpool, *TRACE[1:], "env", "LD_LIBRARY_PATH=/x", *SCENE, "ownEnvironment")
             assert [pool.submitted for pool in pools()] == [1, 1] and "ld.so" not in done.stderr
 
+    def test_other_user(self):
+        """从 root 换成别的用户的进程也有记录；事后，别人仍然什么也读不到"""
+        os.chmod(".", 0o755)
+        os.mkdir("app")
+        change = "process.getuid() || process.setuid(65534); fs.stat('/', () => {})"
+        for folder in "t", "../t", "../t":
+            run(UVPOOL, "trace", "-o", folder, NODE, "-e", change, cwd="app")
+            assert [pool.submitted for pool in pools(f"app/{folder}")] == [1]
+            assert run("find", f"app/{folder}", "-perm", "/077").stdout == ""
+
 
 class Process(Case):
     def test_inherits(self):
