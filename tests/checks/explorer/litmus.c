@@ -294,3 +294,20 @@ SCENARIO(whole_struct, 0, "ok：整个结构体的清零和赋值") {
 SCENARIO(unknown_call, 0, "unknown：没有替身的函数") {
   data = getppid();
 }
+
+static struct { atomic_int busy; } handle;
+
+static void use_handle(void* unused) {
+  (void)unused;
+  handle.busy = 1;
+  count++;
+  handle.busy = 0;
+}
+
+SCENARIO(busy_flag, 0, "freed：busy 只是个标志，两个线程同时在用就不够了") {
+  spawn(use_handle, NULL);
+  spawn(use_handle, NULL);
+  while (count < 2 || handle.busy)
+    continue;
+  explore_free(&handle, sizeof(handle));
+}

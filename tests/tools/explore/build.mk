@@ -1,6 +1,15 @@
 # 构建一个阶段的探索器。参数和 stages/build.mk 相同；另外可以用 SCENARIOS 换一批场景文件。
 
-include stages/overlay.mk tests/tools/explore/core.mk
+# 被测代码的编译选项。-fsanitize=thread 让编译器在每次读写之前插入调用；局部变量都留在栈上，
+# 并且有个固定的初值（gcc 12 之前没有这个选项），同样的选择才总带来同样的执行。
+accepted = $(shell $(CC) -Werror $1 -E -x c /dev/null >/dev/null 2>&1 && echo $1)
+INSTRUMENT := -O0 -gdwarf-4 -fsanitize=thread -Wno-tsan -Wno-unknown-warning-option \
+  -fno-pie -fno-common -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE -Dregister= \
+  $(call accepted,-fstack-clash-protection) \
+  $(or $(call accepted,-ftrivial-auto-var-init=zero),\
+  $(call accepted,-ftrivial-auto-var-init=pattern))
+
+WERROR := $(filter -Werror,$(CFLAGS))
 override CFLAGS := $(WERROR) $(INSTRUMENT) -fdebug-prefix-map="$$PWD"=.
 override SANITIZE :=
 include stages/build.mk
@@ -16,13 +25,25 @@ SCENARIO_FILES := $(SCENARIOS) $(filter-out $(SCENARIOS),$(OWN))
 SUBMIT := $(call objects-of,$(call newest,submit.c,$(HARNESS_LAYERS)))
 SCENARIO_OBJECTS := $(call objects-of,$(SCENARIO_FILES)) $(SUBMIT)
 LIBRARY := $(OUT)/libuvpool.a
+# 核心与被测代码无关，所有的探索器共用一份。
+CORE := build/explore/core.o
 
-.PHONY: explorer
+.PHONY: explorer program-flags
 explorer: $(OUT)/explorer
+# 读者的程序由 report/program.py 编译，用的是这些选项。
+program-flags: $(CORE)
+	@echo $(INSTRUMENT) $(addprefix -I,$(LAYERS))
 
 $(SCENARIO_OBJECTS): EXTRA_FLAGS := $(addprefix -I,tests/tools/explore/scenarios $(HARNESS_LAYERS))
 $(SCENARIO_OBJECTS): $(wildcard tests/tools/explore/scenarios/*.h) \
   tests/tools/explore/core/explore.h
+
+# 所有文件当作一个来编译，每次读写都要经过的那些小函数才能内联。
+$(CORE): $(wildcard tests/tools/explore/core/*.[ch])
+	mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(WERROR) -O2 -U_FORTIFY_SOURCE -fno-pie \
+	  -Itests/tools/explore/core $(addprefix -include ,$(filter %.c,$^)) \
+	  -c -x c /dev/null -o $@.$$$$ && mv $@.$$$$ $@
 
 $(OUT)/scenarios: export MANIFEST = $(SCENARIO_FILES)
 $(OUT)/scenarios: FORCE

@@ -51,18 +51,20 @@ static double seconds_used(void) {
   return (double)nanoseconds(&time) / 1e9 - started;
 }
 
-/** 被测代码崩溃了。 */
-static void on_crash(int number) {
+/** 被测代码崩溃了。程序的栈也许本来更大，或者经过优化用得更少，所以用完了不算它的错。 */
+static void on_crash(int number, siginfo_t* info, void* context) {
+  (void)context;
   if (!is_inside)
     _Exit(EXIT_FAILURE);
-  const char* cause = "用了无效的指针";
   if (number == SIGFPE)
-    cause = "除以了零";
-  else if (number != SIGSEGV && number != SIGBUS)
-    cause = "异常终止了";
-  else if (self->stack_end < memory_stack(self->id) + STACK_SIZE / 8)
-    cause = "把栈用完了";
-  fail("crash", NULL, 0, cause);
+    fail("crash", NULL, 0, "除以了零");
+  if (number != SIGSEGV && number != SIGBUS)
+    fail("crash", NULL, 0, "异常终止了");
+  if (memory_stack_owner(info->si_addr) < 0)
+    fail("crash", NULL, 0, "用了无效的指针");
+  if (rules.is_program)
+    fail("unsupported", NULL, 0, "超过 8 MB 的栈（也可能是递归停不下来）");
+  fail("crash", NULL, 0, "把栈用完了");
 }
 
 /** 看表。场景的一次执行只要几微秒，过了一秒就是陷在连内存都不碰的循环里。 */
@@ -80,14 +82,16 @@ static void catch_signals(void) {
   static char stack[1 << 18];
   const struct timeval tick = {0, 1000000 / TICKS_PER_SECOND};
   const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-  struct sigaction action = {.sa_handler = on_crash,
-                             .sa_flags = SA_ONSTACK | SA_NODEFER | SA_RESTART};
+  const int flags = SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  const struct sigaction crash = {.sa_sigaction = on_crash,
+                                  .sa_flags = flags | SA_SIGINFO};
 
   sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof(stack)}, NULL);
   for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
-    sigaction(crashes[i], &action, NULL);
-  action.sa_handler = on_tick;
-  sigaction(SIGVTALRM, &action, NULL);
+    sigaction(crashes[i], &crash, NULL);
+  sigaction(SIGVTALRM,
+            &(struct sigaction){.sa_handler = on_tick, .sa_flags = flags},
+            NULL);
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
 }
 

@@ -29,7 +29,6 @@ static int await_vacancy(const char* op, const void* lock, const long* obstacle,
     model_quiet_step((struct step){op, lock, .unless = obstacle});
     return 0;
   }
-  shadow_of(lock)->is_coveted = true;
   if (deadline == TRY && *obstacle != 0)
     model_look(op, lock);
   else if (deadline == TRY)
@@ -39,7 +38,7 @@ static int await_vacancy(const char* op, const void* lock, const long* obstacle,
                              .awaits_zero = true});
   if (*obstacle == 0)
     return 0;
-  object_use("refused", lock, 0);
+  object_use("refused", lock, 0)->is_coveted = true;
   return deadline == TRY ? EBUSY : ETIMEDOUT;
 }
 
@@ -53,10 +52,11 @@ static void hold(const char* op, const void* lock, long detail) {
 }
 
 /** 少拿了一把锁。试过它的线程也许正为它空转。 */
-static void let_go(const struct cell* cell) {
+static void let_go(struct cell* cell) {
   self->locks_held--;
   if (cell->is_coveted)
     idle_note_change();
+  cell->is_coveted = false;
 }
 
 /** 放开自己独占的锁。 */

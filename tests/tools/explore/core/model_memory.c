@@ -117,6 +117,21 @@ int model_strncmp(const char* one, const char* other, size_t limit) {
   return strncmp(one, scanning(other, limit), limit);
 }
 
+/** 切出字符串的下一段。 */
+char* model_strtok_r(char* text, const char* delimiters, char** rest) {
+  ENTER();
+  model_access(rest, sizeof(*rest), WRITE);
+  return strtok_r(text, delimiters, rest);
+}
+
+/** 同上，但所有线程共用一个 rest，所以谁先谁后很要紧。 */
+char* model_strtok(char* text, const char* delimiters) {
+  static char* rest;
+  ENTER();
+  model_step(STEP("strtok", &rest));
+  return strtok_r(text, delimiters, &rest);
+}
+
 /** 格式化到内存里。 */
 int model_vsnprintf(char* to, size_t size, const char* format, va_list list) {
   ENTER();

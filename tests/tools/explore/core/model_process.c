@@ -166,5 +166,12 @@ double model_drand48(void) {
   return value;
 }
 
+/** 种子由调用者保管的随机数。 */
+int model_rand_r(unsigned* seed) {
+  ENTER();
+  model_access(seed, sizeof(*seed), WRITE);
+  return rand_r(seed);
+}
+
 ALIAS(rand, random);
 ALIAS(srand, srandom);

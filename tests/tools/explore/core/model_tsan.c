@@ -24,13 +24,14 @@ void model___tsan_func_entry(const void* caller) {
   trace_call();
 }
 
-/** 离开一个函数。 */
-void model___tsan_func_exit(void) {
+/** 离开一个函数。返回的 0 会留在寄存器里，void main() 的退出状态因此也是 0。 */
+int model___tsan_func_exit(void) {
   if (self->depth == 1) {
     ENTER();
     process_leave_outermost();
   }
   self->depth--;
+  return 0;
 }
 
 /** 定义一种普通读写的入口。 */

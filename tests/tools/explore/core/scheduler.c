@@ -159,8 +159,7 @@ static struct thread* choose(const char* question, struct options* options,
   int taken = take_fork(question, options->free, options->count, first_try);
   if (taken > 0 && options->threads[0] == self && is_ready(self))
     trace_thread(self, "preempted", self->next.object, 0, self->next.op);
-  if (taken >= options->ready && options->threads[taken]->next.deadline != 0 &&
-      !options->threads[taken]->next.may_misfire)
+  if (taken >= options->ready && options->threads[taken]->next.deadline != 0)
     trace_thread(options->threads[taken], "early", NULL, 0, "");
   return options->threads[taken];
 }

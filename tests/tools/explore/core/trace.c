@@ -124,13 +124,27 @@ static _Unwind_Reason_Code locate(struct _Unwind_Context* context, void* to) {
   return _URC_NO_REASON;
 }
 
-/** 正在运行的线程进入了一个函数。 */
+/** 正在运行的线程进入了一个函数。沿着调用栈走很慢，而同一个函数的帧总是同样的形状。 */
 void trace_call(void) {
+  static struct sample {
+    const void* code;    /* 哪个函数 */
+    uintptr_t stack_end; /* 量它的那一次，栈用到了哪里 */
+    struct frame frame;
+  } samples[1021];
   if (reported == NULL)
     return;
-  struct frame* frame = &frames[self->id][top_frame(self)];
-  *frame = (struct frame){.is_reported = false};
-  _Unwind_Backtrace(locate, frame);
+
+  const void* code = self->frames[top_frame(self)];
+  struct sample* sample = &samples[(uintptr_t)code % 1021];
+  if (sample->code != code) {
+    *sample =
+        (struct sample){.code = code, .stack_end = (uintptr_t)self->stack_end};
+    _Unwind_Backtrace(locate, &sample->frame);
+  }
+  uintptr_t shift = (uintptr_t)self->stack_end - sample->stack_end;
+  frames[self->id][top_frame(self)] =
+      (struct frame){sample->frame.top + shift, sample->frame.pointer + shift,
+                     sample->frame.bottom + shift, false};
 }
 
 /** 报告正在运行的函数的局部变量。 */

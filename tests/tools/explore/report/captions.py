@@ -56,6 +56,7 @@ PENDING = {
     "barrier": "离开屏障 {0}",
     "nap": "醒来",
     "file": "读写文件",
+    "strtok": "调用 strtok",
     "quit": "结束整个进程",
     "sleep": "睡下",
     "wake": "醒来",

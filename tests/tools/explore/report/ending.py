@@ -32,6 +32,9 @@ def describe_state(state: Snapshot, recording: Recording) -> str:
     threads, machine = recording.names.threads, recording.machine
     own = {variable.name for variable in machine.own.values()}
     own |= {recording.names.field(semaphore) for semaphore in machine.semaphores}
+    if recording.hides_pool:
+        counters = {name: value for name, value in state.counters.items() if name in own}
+        state = replace(state, queues={}, counters=counters)
     parts = [
         f"{name} = {captions.listing(nodes)}"
         for name, nodes in state.queues.items()
@@ -122,6 +125,8 @@ def excuse(recording: Recording) -> Line:
         text = "程序要读标准输入。请把输入写在一个文件里，再加上 INPUT=那个文件"
     elif recording.failure == "long":
         text = f"走了 {cause.value} 步，程序还没有结束"
+    elif cause.text == "inline_asm":
+        text = "用到了内联汇编，探索器看不见它的读写。这不说明代码有错；请改用 <stdatomic.h> 再试"
     elif recording.failure == "unknown":
         name = SPELLINGS.get(cause.text, cause.text.removesuffix("64"))
         text = f"调用了 {name}，探索器模拟不了。这不说明代码有错；请去掉这个调用再试"

@@ -136,7 +136,7 @@ def replay(schedule: Schedule, forks: range = ALL_FORKS) -> list[Event]:
     """forks 里的那些岔口，连同各个选项和此刻的状态一起记下。"""
     events = [Event(0, "begin", 0, 0, (), "")]
     calls: list[Frame] = []
-    for line in call("replay", schedule, Limits(), 0, forks):
+    for line in call("replay", schedule, Limits(seconds=UNLIMITED), 0, forks):
         thread, op, target, value, frames, text = line.removesuffix("\n").split("\t", 5)
         if op == "memory":
             events[-1].changes[int(target)] = int(value) % 2**64

@@ -47,10 +47,11 @@ def describe_pass(result: Result) -> str:
 
 
 def describe_coverage(result: Result) -> str:
-    if result.preemptions > 0:
-        systematic = f"抢占不超过 {result.preemptions - 1} 次的交错都试过了，抢占 {result.preemptions} 次的没有试完"
-    else:
+    systematic = f"抢占 {result.preemptions} 次的没有试完"
+    if result.preemptions == 0:
         systematic = "连不抢占的交错也没有试完"
+    else:
+        systematic = f"抢占少于 {result.preemptions} 次的交错都试过了，{systematic}"
     return f"{systematic}（{result.runs} 种）；另外随机地试了 {result.random_runs} 种。都没有出错。"
 
 

@@ -19,8 +19,9 @@ HORIZONS = (100, 2000, PROGRAM_STEPS)
 QUICK_EFFORT = 50_000_000
 # 系统地搜完之后，再随机地试这么多次，碰一碰抢占更多的交错。
 EXTRA_RUNS = 5000
-# 追查数据竞争的后果时，最多容忍几个地址，场景每一轮最多执行几遍。
+# 追查数据竞争的后果时，最多容忍几个地址，场景每一轮最多执行几遍，最多超时几秒。
 MAX_RACY = 24
+CONSEQUENCE_SECONDS = 10
 CONSEQUENCE_RUNS = 30_000
 
 
@@ -157,14 +158,15 @@ def search(
     deadline = time.monotonic() + limits.seconds
 
     def skim(start: Schedule) -> Result:
-        return Hunt(start, limits, deadline + 5, show).run(is_thorough=False)
+        more = Hunt(start, limits, deadline + CONSEQUENCE_SECONDS, show)
+        return more.result if more.is_over() else more.run(is_thorough=False)
 
     hunt = Hunt(Schedule(scenario), limits, deadline, show)
     try:
         result = hunt.run(is_thorough)
         may_hide_bugs = result.verdict == "ok" and limits.preemptions >= Limits().preemptions
         may_be_lucky = result.is_bug and not result.has_good_run and result.verdict != "race"
-        if scenario.is_program and (may_hide_bugs or may_be_lucky):
+        if scenario.is_program and result.threads > 1 and (may_hide_bugs or may_be_lucky):
             hunt.sample()
         return consequence(hunt.result, skim) if hunt.result.verdict == "race" else hunt.result
     except explorer.Derailed:

@@ -16,6 +16,8 @@ from .symbols import Symbols, Variable, variable_at
 LOCATION = re.compile(r"DW_OP_(fbreg|breg\d+)[^:]*: (-?\d+)(; DW_OP_deref)?")
 # x86-64 和 aarch64 的帧指针。
 FRAME_POINTERS = re.compile(r"reg(6|29)\b")
+# 比任何线程数都大。
+SYNC_WEIGHT = 1000
 
 
 def base_of(register: str, frame: Frame) -> int:
@@ -35,6 +37,7 @@ class Objects:
         self.fixed = list(symbols.globals)  # 整次执行里都在同一个地方的
         self.frames: list[Frame] = []  # 还在栈上的帧
         self.locals: dict[int, Variable] = {}  # 栈上用到过的地址，属于哪个变量
+        self.weights: dict[int, int] = {}  # 见 follow
         self.visitors: dict[int, set[int]] = {}  # 每个地址被哪些线程碰过
         self.blocks = {event.target: event for event in events if event.op == "allocate"}
         self.pointers: list[tuple[int, int, Variable | None]] = []  # 哪里指过哪一块
@@ -84,8 +87,11 @@ class Objects:
         if event.op == "locals":
             self.fixed += self.symbols.thread_locals(event.target)
         visitors = self.visitors.setdefault(event.target, set())
-        if event.thread not in visitors:  # 栈上的位置会被反复使用，要的是别的线程碰到的那个变量。
-            visitors.add(event.thread)
+        visitors.add(event.thread)
+        # 栈上的位置会被反复使用，而名字只有一个：给同步对象，或者第二个线程碰到的那个变量。
+        weight = len(visitors) - 1 + (0 if event.op in ("read", "write") else SYNC_WEIGHT)
+        if weight > self.weights.get(event.target, -1):
+            self.weights[event.target] = weight
             if local := self.local_at(event.target):
                 self.locals[event.target] = local
 

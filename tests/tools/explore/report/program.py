@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from tests.tools import overlay
@@ -39,15 +38,12 @@ def run(*command: str | Path) -> str:
     return done.stdout
 
 
-def make(*arguments: str) -> list[str]:
-    return run(os.environ.get("MAKE", "make"), "-s", *arguments).split()
-
-
-@cache
-def instrumenting_flags(compiler: str) -> list[str]:
-    """顺便构建探索器的核心。"""
-    rules = ["-f", "stages/overlay.mk", "-f", "tests/tools/explore/core.mk"]
-    return make(*rules, f"CC={compiler}", "core")
+def make(goal: str, stage: str, layer: str, *settings: str) -> list[str]:
+    command = [os.environ.get("MAKE", "make"), "-s", "-f", "tests/tools/explore/build.mk", goal]
+    if "-j" not in os.environ.get("MAKEFLAGS", ""):
+        command.append(f"-j{len(os.sched_getaffinity(0))}")
+    fixed = ["SCENARIO=", "CPPFLAGS=", "WAKEUP=eventfd"]
+    return run(*command, f"STAGE={stage}", f"LAYER={layer}", *fixed, *settings).split()
 
 
 def undefined_in(objects: Sequence[Path]) -> list[str]:
@@ -59,9 +55,7 @@ def undefined_in(objects: Sequence[Path]) -> list[str]:
 def pool_library(stage: str, layer: str, out: Path) -> Path:
     """没有 layer 时，和 make explore 用同一份。"""
     folder = out / "pool" if layer else Path("build/explore", stage)
-    jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
-    settings = [f"STAGE={stage}", f"LAYER={layer}", f"OUT={folder}", "WAKEUP=eventfd"]
-    make(*jobs, "-f", "tests/tools/explore/build.mk", *settings, "library")
+    make("library", stage, layer, f"OUT={folder}")
     return folder / "libuvpool.a"
 
 
@@ -83,6 +77,11 @@ def mark_assembly(assembly: Path) -> None:
     assembly.write_text(re.sub(pattern, replace, text), "latin-1")
 
 
+def as_operand(path: Path) -> str:
+    """这样开头的文件名，会被编译器当成选项。"""
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
+
+
 def build(
     sources: Sequence[Path],
     out: Path,
@@ -92,25 +91,15 @@ def build(
     layer: str = "",
 ) -> Scenario:
     """程序用到线程池的话，链接的是 stage（默认是最后一个）叠上 layer 之后的。"""
-    compiler = os.environ.get("CC") or "cc"
-    cc, instrumenting = shlex.split(compiler), instrumenting_flags(compiler)
-    stages = [folder.name for folder in overlay.stage_folders()]
-    stage = stage or stages[-1]
-    layers = [f"stages/{name}" for name in reversed(stages) if name <= stage]
-    headers = [f"-I{folder}" for folder in [sources[0].parent, layer, *layers] if folder]
+    cc = shlex.split(os.environ.get("CC") or "cc")
+    stage = stage or overlay.stage_folders()[-1].name
+    options = ["-pthread", *flags, f"-I{sources[0].parent}", *make("program-flags", stage, layer)]
 
     out.mkdir(parents=True, exist_ok=True)
     objects = [out / f"{number}.o" for number in range(len(sources))]
     for source, object_file in zip(sources, objects):
         assembly = object_file.with_suffix(".s")
-        options = ["-pthread", *flags, *headers, *instrumenting, "-S", "-o", str(assembly)]
-        run(
-            *cc,
-            *options,
-            "-x",
-            "c",
-            os.path.join(".", source) if str(source)[0] in "-@" else source,
-        )
+        run(*cc, *options, "-S", "-x", "c", as_operand(source), "-o", assembly)
         mark_assembly(assembly)
         run(*cc, "-c", assembly, "-o", object_file)
 

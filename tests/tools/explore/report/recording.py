@@ -52,6 +52,7 @@ class Recording:
         self.machine = Machine(self.names, events)
         self.failure = next((e.text for e in self.events if e.op == "fail"), None)
         self.suspects = self.find_suspects()
+        self.hides_pool = self.is_pool_innocent()
         self.prologue = ""
         self.initial = self.state = self.machine.snapshot()
         self.steps: list[Step] = []
@@ -87,6 +88,13 @@ class Recording:
             ]
         return earlier[-1:] + touches[-1:]
 
+    def is_pool_innocent(self) -> bool:
+        """程序的错误出在它自己的代码里，线程池里面的事就都是例行公事。"""
+        if not self.schedule.scenario.is_program or self.failure in (None, "deadlock", "spin"):
+            return False
+        places = (self.names.place(event) for event in [*self.suspects, self.events[-1]])
+        return all(map(self.names.is_own, places))
+
     def is_suspect(self, event: Event) -> bool:
         return any(event is suspect for suspect in self.suspects)
 
@@ -119,6 +127,8 @@ class Recording:
         if caption:
             caption = caption if first.op == "print" else captions.spaced(caption)
             place = self.names.place(first)
+            if self.hides_pool and place.line and not self.names.is_own(place):
+                is_routine = True
             self.steps.append(
                 Step(first.thread, place, first.op, caption, is_routine, before, self.state, events)
             )

@@ -48,6 +48,7 @@ def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
     events 从创建第一个线程算起。没被改过的指针和 for 循环的界限不算；不是全局变量的，还得不止一个线程碰过。
     """
     global_roots = {variable.address for variable in names.symbols.globals}
+    last_access = next((event for event in reversed(events) if event.op in PLAIN), None)
     chosen: dict[int, Variable] = {}
     for event in events:
         if event.op not in PLAIN + ATOMIC or not names.is_own(names.place(event)):
@@ -57,6 +58,7 @@ def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
             continue
         is_shared = nest[0].root in global_roots or len(names.objects.visitors[event.target]) > 1
         is_consulted = nest[-1].kind == "number" and not names.place(event).has("for")
+        is_consulted = is_consulted or event is last_access
         if is_shared and (event.op in WRITES or is_consulted or event.target in chosen):
             chosen.pop(event.target, None)
             chosen[event.target] = nest[-1]

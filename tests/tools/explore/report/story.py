@@ -93,9 +93,9 @@ def rows_of(
 
 def introduction(recording: Recording) -> list[str]:
     scenario = recording.schedule.scenario
-    pool = f"（{scenario.workers} 个工作线程）" if scenario.workers else ""
     if scenario.is_program:
-        return [f"程序 {scenario.name} {shlex.join(scenario.arguments)}".rstrip() + pool]
+        return [f"程序 {scenario.name} {shlex.join(scenario.arguments)}".rstrip()]
+    pool = f"（{scenario.workers} 个工作线程）" if scenario.workers else ""
     opening = [f"开场时，{recording.prologue}"] if recording.prologue else []
     return [f"场景 {scenario.name}{pool}：{scenario.summary}。", *opening]
 
@@ -113,7 +113,7 @@ def tell(recording: Recording, in_full: bool = False, key_steps: Collection[int]
     rows = list(rows_of(recording, steps, shown, key_steps))
 
     threads = recording.names.threads
-    if len(threads) > MAX_LANES:
+    if len(threads) > MAX_LANES or recording.hides_pool and recording.schedule.scenario.workers:
         cast = sorted({row.thread for row in rows if isinstance(row, Row)})
         threads = [threads[thread] for thread in cast]
         rows = [replace(r, thread=cast.index(r.thread)) if isinstance(r, Row) else r for r in rows]

@@ -60,3 +60,13 @@ SCENARIO(slow_shutdown, 2, "提交慢任务 S1 和 S2，马上关闭线程池") 
   explore_check(S1.runs == 1, "关闭之前接收的 %s 执行了", &S1);
   explore_check(S2.runs == 1, "关闭之前接收的 %s 执行了", &S2);
 }
+
+SCENARIO(slow_and_plain, 1, "依次做完慢任务 S1、普通任务 A、慢任务 S2") {
+  start_pool();
+  post_slow(&S1);
+  await_job(&S1);
+  post(&A);
+  await_job(&A);
+  post_slow(&S2);
+  await_job(&S2);
+}
