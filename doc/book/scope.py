@@ -86,9 +86,8 @@ class Scope:
         elif is_code(text):
             html = csource.highlight(text, self.url_of)
             for name in filter(self._is_unknown, OURS.findall(text)):
-                faults.report(
-                    where, f"不认识 {name}。如果没拼错，而是 libuv 才有的名字，" "请在这一篇里写一行 <!-- external: 名字… -->"
-                )
+                cure = f"如果没拼错，请在这一篇里写一行 <!-- external: {name} -->"
+                faults.report(where, f"不认识 {name}。{cure}")
         return f"<code>{html}</code>"
 
     def _bare(self, name: str, before: str) -> list[Symbol]:

@@ -42,9 +42,7 @@ DEFAULTS = f"""
          outputorder=nodesfirst]
   node [fontname="{SANS}" margin="0.14,0.06" height=0.1 width=0.1 class=step]
   edge [fontname="{SANS}" fontsize=12 color="{FAINT}" fontcolor="{INK}" penwidth=1.3 arrowsize=0.75]
-""".replace(
-    "\n", " "
-)
+"""
 
 
 def table(rows: str, padding: int, frame: str = 'border="0"') -> str:
@@ -55,11 +53,13 @@ def line(text: str, is_small: bool) -> str:
     """一行字。全是西文的当作代码；以 lock: 或 thread: 开头的带图标。"""
     kind, _, rest = text.partition(":")
     icon, text = (ICONS[kind][0], rest) if kind in ICONS else ("", text)
-    color = KINDS["lock"][2] if kind == "lock" else FAINT if is_small else ""
-    size = f'point-size="{(12 if is_small else 14) - text.isascii()}"'
-    font = f'<font {size} face="{MONO if text.isascii() else SANS}"' + (
-        f' color="{color}">' if color else ">"
-    )
+    color = FAINT if is_small else ""
+    if kind == "lock":
+        color = KINDS["lock"][2]
+    size, face = 12 if is_small else 14, SANS
+    if text.isascii():
+        size, face = size - 1, MONO
+    font = f'<font point-size="{size}" face="{face}"' + (f' color="{color}">' if color else ">")
     html = f"{font}{escape(text)}</font>"
     if icon:
         html = table(
@@ -117,7 +117,8 @@ def attributes(kind: str) -> str:
 
 def expand(source: str) -> str:
     """不认识的种类会引起 KeyError。"""
-    source = source.replace("digraph {", "digraph {" + DEFAULTS, 1)
+    defaults = DEFAULTS.replace("\n", " ")  # 不多占行，dot 报告的行号才对得上。
+    source = source.replace("digraph {", "digraph {" + defaults, 1)
     source = re.sub(r'\bclass="?(\w+)"?', lambda m: attributes(m[1]), source)
     source = re.sub(r'\btext="([^"]*)"', lambda m: f"label=<{card(m[1])}>", source)
     source = re.sub(r'\btitle="([^"]*)"', lambda m: f"labelloc=t label=<{card(m[1], 7)}>", source)

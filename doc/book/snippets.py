@@ -65,5 +65,5 @@ def check(document: Document, stages: dict[str, Stage]) -> None:
     for fence, _ in stale(document, stages):
         faults.report(
             document.at(fence.number),
-            f"片段 {fence.argument} 和源码不一致；" "运行 make snippets 更新它，再看看正文是否还对",
+            f"片段 {fence.argument} 和源码不一致；运行 make snippets 更新它，再看看正文是否还对",
         )

@@ -317,11 +317,9 @@ class SmallBook(unittest.TestCase):
         self.fails("outputs", "会把读者留在别的目录里")
 
     def test_commands_from_any_makefile_are_known(self) -> None:
-        self.append(
-            CHAPTER, "\n运行 `make help`、`make stage-02 install`、" "`make dist` 和 `make doc`。"
-        )
+        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、`make dist` 和 `make doc`。")
         self.passes("check-outputs")
 
     def test_command_that_make_does_not_have(self) -> None:
-        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n" "```sh\nmake stage-9 diff  # 注释\n```")
+        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n```sh\nmake stage-9 diff  # 注释\n```")
         self.fails("check-outputs", "没有 tset", "没有 stage-9")

@@ -118,7 +118,7 @@ class Reading(BookTest):
             name = next(name for name in names if name not in chapter.partition("\n")[0])
             visit(f"{stage}/index.html")
             browser.find_element(
-                By.XPATH, f"//figure[contains(@class, 'snippet')]" f"//a[text()='{name}']"
+                By.XPATH, f"//figure[contains(@class, 'snippet')]//a[text()='{name}']"
             ).click()
             self.assertRegex(location(), f"^{stage}/")
             self.assertEqual(one(":target").text, name)
