@@ -72,11 +72,7 @@ class Scope:
         stages = self.nearby
         if folder in self.stages:
             stages, name = [self.stages[folder]], rest
-        for stage in stages:
-            for known, file in stage.files.items():
-                if name == known or file.path == Path("stages", stage.name, name):
-                    return stage.source_url(known)
-        return None
+        return next((s.source_url(s.spellings[name]) for s in stages if name in s.spellings), None)
 
     def span(self, text: str, where: str) -> str:
         """一对反引号变成的 HTML。带着本项目的前缀却不存在的名字，报告出来。"""

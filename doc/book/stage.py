@@ -88,6 +88,9 @@ class Stage:
         self.companions = companions(name)
         paths = overlay.files_of(name) | self.companions
         self.files = {name: File(path, read_text(path)) for name, path in sorted(paths.items())}
+        # 正文里提到一个文件，用的是它的名字，或者它在阶段的目录里的路径。
+        self.spellings = {"/".join(path.parts[2:]): name for name, path in paths.items()}
+        self.spellings.update((name, name) for name in paths)
         self.symbols: dict[str, list[Symbol]] = defaultdict(list)
         # 函数在头文件的页面上也有一条，所以几个地址可以是同一个定义。
         self.by_url: dict[str, Symbol] = {}
