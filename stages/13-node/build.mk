@@ -35,10 +35,13 @@ $(COMMAND): $(LIB)/%: $(HERE)/%
 # 先写到别处再改名：也许有程序正用着旧的那一份。
 define link
 mkdir -p $(@D)
-$(LIBUV_COMPILE) $1 $(filter %.c %.o %.a %.ld,$^) $(LDFLAGS) -ldl -o $@.new
+$(LIBUV_COMPILE) $(filter %.c %.o %.a %.ld,$^) $1 $(LDFLAGS) -ldl -o $@.new
 mv $@.new $@
 endef
-link-preload = $(call link,-shared -fPIC $(ANY_LIBC))
+# 对着 musl 编译时不写明依赖它，glibc 的程序才载入得了我们。
+NO_MUSL = $(if $(filter __GLIBC__,$(shell $(CC) -E -dM -include limits.h -x c /dev/null)),,\
+  -nodefaultlibs -lgcc)
+link-preload = $(call link,-shared -fPIC $(ANY_LIBC) $(NO_MUSL))
 
 $(LIB)/uvpool-trace.so: $(TRACER) $(PRELOAD) $(OUT)/libuv-manifest
 	$(link-preload)

@@ -10,4 +10,5 @@ tools:
 	$(MAKE) -f stages/13-node/build.mk OUT=$(TOOLS) command $(SUBJECT)
 
 $(OUT)/test: $(call objects-of,$(call newest,trace/queues.c,$(LAYER) stages/13-node))
-$(call objects-of,$(wildcard tests/13-node/*.c)): EXTRA_FLAGS += -Itests/13-node -DTOOLS='"$(TOOLS)"'
+$(call objects-of,$(wildcard tests/13-node/*.c)): \
+  EXTRA_FLAGS += -Itests/13-node -DTOOLS='"$(TOOLS)"'

@@ -121,7 +121,8 @@ def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:
     pool.spans = [Span(pool.began, header.stopped or pool.end)]
     pool.total_usage = Usage(pool.began, pool.end, workers_cpu=cpu, workers_starved=starved)
     if header.stopped:
-        pool.gaps.append(f"记录中途停止了（{os.strerror(header.error)}），此后的 {header.dropped} 个请求没有记录。")
+        reason = "文件到了大小的上限" if header.error == errno.EFBIG else os.strerror(header.error)
+        pool.gaps.append(f"记录中途停止了（{reason}），此后的 {header.dropped} 个请求没有记录。")
     columns.check_workers(pool)
     columns.total_up(pool)
     return pool

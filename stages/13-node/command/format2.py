@@ -144,9 +144,10 @@ def add_gaps(pool: Pool, header: cells.Header) -> None:
     if header.unrecognised:
         pool.gaps.append(f"有 {header.unrecognised} 个请求认不出，或者记不下，报告里没有它们。")
     if header.unlisted:
-        pool.gaps.append(f"同时在途的请求太多，有 {header.unlisted} 个只计了数。调大 --limit 才列得出它们。")
+        pool.gaps.append(f"同时在途的请求太多，有 {header.unlisted} 个只进了合计；请调大 --limit。")
     if header.error:
-        pool.gaps.append(f"记录文件没到上限就加不长了（{os.strerror(header.error)}），所以留下的细节少一些。")
+        reason = os.strerror(header.error)
+        pool.gaps.append(f"记录文件没到上限就加不长了（{reason}），所以留下的细节少一些。")
 
 
 def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:

@@ -76,9 +76,9 @@ def write(folder: Path, name: str, pieces: Iterable[str]) -> Path:
                     progress.step(f"正在写 {name}")
             path = install(draft, wanted, raw / LEDGER)
     except OSError as error:
-        raise Unwritable(
-            f"没能写出 {printable(wanted)}（{error.strerror}）。解决之后，可以用 uvpool report 重新生成。"
-        ) from None
+        cure = "解决之后，可以用 uvpool report 重新生成。"
+        raise Unwritable(f"没能写出 {printable(wanted)}（{error.strerror}）。{cure}") from None
     if path != wanted:
-        say(f"uvpool：{printable(wanted)} 不是 uvpool 写的，或者有人改过，所以没有动它，改写到 {printable(path)}。")
+        theirs, ours = printable(wanted), printable(path)
+        say(f"uvpool：{theirs} 不是 uvpool 写的，或者有人改过，所以没有动它，改写到 {ours}。")
     return path

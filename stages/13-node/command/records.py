@@ -13,7 +13,7 @@ READERS = {1: format1.read, 2: format2.read}
 UNRECOGNISED = "它有一个线程池没有认出来。跟踪器认得 libuv 1.44 到 1.52 的线程池，每个进程一个"
 REASONS = {
     "static": "它是静态链接的，不会载入跟踪器。要跟踪它，请换用动态链接的版本",
-    "privileged": "它带着 setuid、setgid 或 capability，动态链接器不理会 LD_PRELOAD。要跟踪它，请运行一份不带这些的副本",
+    "privileged": "它带着 setuid 或 capability，不理会 LD_PRELOAD。请运行一份不带这些的副本",
     "foreign": "它是为另一种体系结构编译的。要跟踪它，请用为那种体系结构编译的 uvpool",
     "unreadable": "它读不到跟踪器的库。请把 uvpool 装在这个用户也能读的地方",
     "unrecognised": UNRECOGNISED,
@@ -57,8 +57,7 @@ def locate(folder: Path) -> Path:
     raw = places.raw_of(folder)
     if not (os.path.isdir(raw) and os.access(raw, os.R_OK | os.X_OK)):
         raise Unreadable(
-            f"{printable(folder)} 里没有你能读的记录。请给出 uvpool trace 的 -o 或者 UVPOOL_TRACE_FOLDER "
-            "所指的目录；线程池启动之后，那里才有记录。"
+            f"{printable(folder)} 里没有你能读的记录。请给出 -o 或者 UVPOOL_TRACE_FOLDER " "所指的目录；线程池启动之后，那里才有记录。"
         )
     spool = places.spool_of(raw)
     if spool is not None and not spool.is_dir():

@@ -90,7 +90,8 @@ def trace(command: list[str], chosen: Optional[str], settings: dict[str, str]) -
             folder = new_folder()
         place = prepare(folder)
     except OSError as error:
-        raise Unwritable(f"无法把记录写进 {printable(folder)}（{error.strerror}）。请用 -o 换一个目录。") from None
+        problem = f"无法把记录写进 {printable(folder)}（{error.strerror}）"
+        raise Unwritable(f"{problem}。请用 -o 换一个目录。") from None
 
     where = {"UVPOOL_TRACE_FOLDER": str(folder.resolve()), "UVPOOL_TRACE_SPOOL": str(place)}
     if may_open_up and place.is_relative_to(folder.resolve()):

@@ -75,16 +75,16 @@ int execvp(const char* file, char* const argv[]) {
 
 /** 顶替 posix_spawn。 */
 int posix_spawn(pid_t* pid, const char* path,
-                const posix_spawn_file_actions_t* actions,
-                const posix_spawnattr_t* attr, char* const argv[],
+                const posix_spawn_file_actions_t* file_actions,
+                const posix_spawnattr_t* attrp, char* const argv[],
                 char* const envp[]) {
-  return spawn(pid, path, actions, attr, argv, envp, false);
+  return spawn(pid, path, file_actions, attrp, argv, envp, false);
 }
 
 /** 顶替 posix_spawnp。 */
 int posix_spawnp(pid_t* pid, const char* file,
-                 const posix_spawn_file_actions_t* actions,
-                 const posix_spawnattr_t* attr, char* const argv[],
+                 const posix_spawn_file_actions_t* file_actions,
+                 const posix_spawnattr_t* attrp, char* const argv[],
                  char* const envp[]) {
-  return spawn(pid, file, actions, attr, argv, envp, true);
+  return spawn(pid, file, file_actions, attrp, argv, envp, true);
 }

@@ -33,14 +33,19 @@ static struct {
 /** 至今最严重的那两次卡顿里，请求等了多久。它们的起止写在文件头里。 */
 static _Atomic uint64_t worst[2];
 
-/** 编号是 index 的格子；0 是 NULL。 */
+/** 编号是 index 的格子。 */
+static struct trace_cell* at(uint32_t index) {
+  return (struct trace_cell*)trace_file + index;
+}
+
+/** 同上，但 0 是 NULL。 */
 struct trace_cell* trace_cell(uint32_t index) {
-  return index == 0 ? NULL : (struct trace_cell*)trace_file + index;
+  return index == 0 ? NULL : at(index);
 }
 
 /** cell 的编号；NULL 是 0。 */
 uint32_t trace_cell_index(const struct trace_cell* cell) {
-  return cell == NULL ? 0 : (uint32_t)(cell - (struct trace_cell*)trace_file);
+  return cell == NULL ? 0 : (uint32_t)(cell - at(0));
 }
 
 /** 换了一个空的文件。 */
@@ -61,7 +66,7 @@ static uint32_t size_of(const struct trace_cell* cell) {
 static struct trace_list join(struct trace_list front, struct trace_list back) {
   if (front.size == 0 || back.size == 0)
     return front.size == 0 ? back : front;
-  trace_cell(front.last)->next = back.first;
+  at(front.last)->next = back.first;
   return (struct trace_list){front.first, back.last, front.size + back.size};
 }
 
@@ -73,7 +78,7 @@ static void push(struct trace_list* list, struct trace_cell* cell) {
 
 /** 取出队首。list 不能是空的。 */
 static struct trace_cell* pop(struct trace_list* list) {
-  struct trace_cell* cell = (struct trace_cell*)trace_file + list->first;
+  struct trace_cell* cell = at(list->first);
   list->first = cell->next;
   list->size -= size_of(cell);
   return cell;

@@ -40,8 +40,8 @@ DETOUR(UV_FS)
 /** 布局表里的一行。 */
 #define LAYOUT(type, req_t) \
   { \
-    type, offsetof(req_t, work_req), offsetof(req_t, loop), detour_##type, \
-        NULL \
+    type, offsetof(req_t, work_req), offsetof(req_t, loop), \
+        .detour = detour_##type \
   }
 
 /** 线程池的五种请求。work_req 靠前的先试，就不会读到请求的外面去。 */

@@ -249,7 +249,7 @@ static void* sample_forever(void* unused) {
   syscall(CLOSE_RANGE, 0, ~0U, UNSHARE_FIRST);
   prctl(PR_SET_NAME, "uvpool");
   for (uint64_t pause = INTERVAL;;) {
-    struct timespec nap = {pause / (1000 * MS), pause % (1000 * MS)};
+    struct timespec nap = {.tv_nsec = (long)MIN(pause, 999 * MS)};
     nanosleep(&nap, NULL);
     uint64_t spent = trace_clock(CLOCK_THREAD_CPUTIME_ID);
     uint64_t now = trace_lock();

@@ -39,7 +39,8 @@ def time_report(title: str) -> None:
         sys.exit(f"{title}：报告没有写成。")
     print(
         f"{title}：报告 {time.monotonic() - began:.1f} 秒，内存 {usage.ru_maxrss >> 10} MiB；"
-        f"记录 {megabytes('*/*.trace')}，网页 {megabytes('*.html')}，trace.json {megabytes('*.json')}"
+        f"记录 {megabytes('*/*.trace')}，网页 {megabytes('*.html')}，"
+        f"trace.json {megabytes('*.json')}"
     )
 
 

@@ -140,8 +140,13 @@ class Stored(Case):
         """记录全坏了就报错，不动原来的报告；坏了一个，就报告其余的，说出坏的是哪个"""
         run(*TRACE, *ONE_STAT)
         good, page = the_record().read_bytes(), Path("t/index.html").read_bytes()
-        future = good[:8] + b"\x63" + good[9:]
-        for bad, reason in (good[:500], "截短"), (b"x" * 9000, "不是"), (future, "第 99 版"), (b"", "头"):
+        bad_files = {
+            "截短": good[:500],
+            "不是 uvpool 的记录": b"x" * 9000,
+            "第 99 版": good[:8] + bytes([99]) + good[9:],
+            "没有文件头": b"",
+        }
+        for reason, bad in bad_files.items():
             the_record().write_bytes(bad)
             assert reason in run(UVPOOL, "report", "t", status=1).stderr
             assert Path("t/index.html").read_bytes() == page
