@@ -8,7 +8,7 @@ from tests.tools.exercise.statement import Exercise
 
 HERE = Path(__file__).parent
 # 改动里用到的调试函数。
-PRELUDE = "#include <sched.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+PRELUDE = "".join(f"#include <{name}.h>\n" for name in "sched stdio stdlib string unistd".split())
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,14 @@ class Variant:
 
     def edit(self, text: str) -> str:
         text = re.sub(r"(?s)/\*.*?\*/", "", text)
-        for old, arrow, new in (row.partition("→") for row in self.rows):
-            if arrow and not old.startswith(("+ ", "- ")):
-                pattern = r"[\s\\]*".join(map(re.escape, "".join(old.split())))
-                text, count = re.subn(pattern, lambda _: new.strip(), text, 1)
-                if count == 0:
-                    raise LookupError(f"{self.target} 里已经没有 {old}")
+        for row in self.rows:
+            if row.startswith(("+ ", "- ")):
+                continue
+            old, _, new = row.partition("→")
+            found = re.search(r"[\s\\]*".join(map(re.escape, "".join(old.split()))), text)
+            if found is None:
+                raise LookupError(f"{self.target} 里已经没有 {old}")
+            text = text[: found.start()] + new.strip() + text[found.end() :]
         return text
 
     def apply(self, exercise: Exercise, sources: dict[str, str]) -> dict[str, str]:
@@ -42,11 +44,11 @@ class Variant:
         }
 
 
-def variants_of(exercise: Exercise) -> list[Variant]:
+def variants_of(section: str) -> list[Variant]:
     sections = dict(
         re.findall(r"(?m)^\[(.*)\]\n((?:[^[\n].*\n|\n)*)", (HERE / "variants.txt").read_text())
     )
-    entries = re.findall(r"(?m)^([✓✗?]) (\S+) (.*)\n((?:  .*\n)*)", sections.get(exercise.name, ""))
+    entries = re.findall(r"(?m)^([✓✗?]) (\S+) (.*)\n((?:  .*\n)*)", sections.get(section, ""))
     return [
         Variant(verdict, target, title, [row.strip() for row in rows.splitlines()])
         for verdict, target, title, rows in entries

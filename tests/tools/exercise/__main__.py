@@ -8,36 +8,47 @@ import fcntl
 from textwrap import indent
 
 from tests.tools.terminal import number, run_main, setting
-from . import answer as answers, checks, progress, report, statement
+from . import answer as answers, gates, progress, report, statement
 from .answer import Answer
 from .programs import Unbuildable
 from .statement import KINDS, Exercise
 
 
-def start(exercise: Exercise) -> None:
+def hand_out(exercise: Exercise) -> None:
     kept = []
     for file in exercise.files:
         path = exercise.work / file
         names = "、".join(blank.name for blank in exercise.blanks if blank.file == file)
         if answers.create(path, exercise.starter(file)):
-            print(f"已创建 {path}" + (f"，要写的是 {names}。" if names else "。"))
+            print(f"已创建 {path}，要写的是 {names}。" if names else f"已创建 {path}。")
         else:
             kept.append(file)
+    for file, source in exercise.handouts.items():
+        answers.create(exercise.work / file, source.read_text())
     if kept:
         print(f"{exercise.work}/ 里的 {'、'.join(kept)} 已经有了，没有动它。想重做，就先把它挪走。")
+
+
+def start(exercise: Exercise) -> None:
+    hand_out(exercise)
     grading = exercise.command("grade")
     if exercise.kind == "debug":
-        print("\n使用者报告说：\n\n" + indent(exercise.about["intro"], "  ") + "\n\n" "错误就在这几个文件里，只有一个。")
-        for verb, purpose in ("test", "运行测试"), ("explore", "搜索交错"):
-            print(f"{purpose}：make stage-{exercise.number} {verb} LAYER={exercise.work}")
-        print(f"想要提示：{exercise.command('exercise')} HINT=1\n改好之后：{grading}")
+        stage, layer = f"stage-{exercise.number}", f"LAYER={exercise.work}"
+        print(f"\n使用者报告说：\n\n{indent(exercise.about['intro'], '  ')}\n")
+        print(f"使用者的程序是 {exercise.work}/demo.c，它没有错。错误在别的文件里，只有一个。")
+        print(f"看到症状：make {stage} {layer}")
+        print(f"搜索交错：make {stage} explore {layer}")
+        print(f"改好之后：{grading}")
     else:
-        print(f"{exercise.about.get('intro', '要求写在注释里。')}写好一部分就可以运行 {grading}。")
+        print(f"{exercise.directions}写好一部分就可以运行 {grading}。")
+    if exercise.lines("hints"):
+        print(f"想要提示：{exercise.command('exercise')} HINT=1")
 
 
 def hint(exercise: Exercise) -> None:
-    if not (hints := exercise.lines("hints")):
-        raise SystemExit("HINT 只用于找错的练习（KIND=debug）。填空的提示在各章的“动手写”里。")
+    hints = exercise.lines("hints")
+    if not hints:
+        raise SystemExit("HINT 只用于 KIND=debug 和 KIND=problem。填空的提示在各章的“动手写”里。")
     wanted = number("HINT", setting("HINT"), 1, len(hints))
     print(f"提示 {wanted}：{hints[wanted - 1]}")
     if wanted < len(hints):
@@ -52,17 +63,16 @@ def hand_in(exercise: Exercise) -> Answer:
     if missing == exercise.files:
         raise SystemExit(f"{exercise.work}/ 里还没有练习的文件。先运行 {fetch}。")
     if missing:
-        raise SystemExit(f"{exercise.work}/ 里缺少 {'、'.join(missing)}。" f"运行 {fetch} 可以补上，已有的文件不受影响。")
+        cure = f"运行 {fetch} 可以补上，已有的文件不受影响。"
+        raise SystemExit(f"{exercise.work}/ 里缺少 {'、'.join(missing)}。{cure}")
     answer = answers.read(exercise)
     for file, source in answer.sources.items():
         path = exercise.work / file
         if "\0" in source:
             raise SystemExit(f"{path} 不是 UTF-8 的文本（也许是 UTF-16）。请用 UTF-8 重新保存。")
         if not source.strip():
-            raise SystemExit(
-                f"{path} 是空的。"
-                + (exercise.about["intro"] if exercise.steps else f"想拿回题目，就删掉它，再运行 {fetch}。")
-            )
+            refetch = f"想拿回题目，就删掉它，再运行 {fetch}。"
+            raise SystemExit(f"{path} 是空的。{exercise.directions if exercise.steps else refetch}")
     if excused := answer.excused_tests:
         print(f"注意：这份答案是照着早先的题目写的，不考后来添的测试：{'、'.join(excused)}。")
         print(f"想连它们一起做，就把 {exercise.work}/ 挪走，再运行 {fetch}。")
@@ -72,38 +82,40 @@ def hand_in(exercise: Exercise) -> Answer:
 def judge(answer: Answer) -> str:
     """边评边说，返回要记在进度里的状态。"""
     try:
-        passed, failure = checks.first_failure(answer)
-        if failure is None:
-            return progress.PASSED
-        print(report.explain(answer, failure))
-        if not report.unwritten_cause(answer, failure):
-            if story := checks.story_behind(answer, failure):
-                print(f"\n探索器也找到了一种出错的交错：\n\n{indent(story.details, '  ')}")
+        passed, failure = gates.first_failure(answer)
     except Unbuildable as error:
         print(f"{error}\n\n✗ 编译没有通过。从第一条错误改起，后面的往往是它引起的。")
         return progress.FAILED
+    if failure is None:
+        return progress.PASSED
+    if report.unwritten_cause(answer, failure) is None:
+        failure = gates.nearest_cause(answer, failure)
+    print(report.explain(answer, failure))
     if not failure.is_verdict:
         return "? 没有结论"
     steps = len(answer.exercise.steps)
     return f"{len(passed)}/{steps} 步" if len(passed) < steps else progress.FAILED
 
 
+def suggest_next(exercise: Exercise) -> None:
+    everything = statement.load_all()
+    if exercise == everything[-1]:
+        print("这是最后一个练习。make grade 可以查看前面有没有落下的。")
+        return
+    later = everything[everything.index(exercise) + 1]
+    reading = f"读 {later.chapter}，然后" if later.number > exercise.number else ""
+    print(f"接下来{reading}运行 {later.command('exercise')}。")
+
+
 def congratulate(answer: Answer) -> None:
     exercise = answer.exercise
-    if exercise.kind == "pool":
-        print("\n你的线程池通过了。" + exercise.about["moral"].format(layer=answer.layer))
-    elif exercise.kind == "debug":
-        print(f"\n找错的练习通过了。{exercise.about['moral']}")
-    else:
+    if exercise.blanks:
         print(f"\n第 {exercise.number} 章的练习通过了。和书里的写法比一比：")
         for file in exercise.files:
             print(f"  diff -uw {exercise.work / file} {exercise.reference}/{file}")
-    everything = statement.load_all()
-    for later in everything[everything.index(exercise) + 1 :][:1]:
-        reading = f"读 {later.chapter}，然后" if later.number > exercise.number else ""
-        print(f"接下来{reading}运行 {later.command('exercise')}。")
-    if exercise == everything[-1]:
-        print("这是最后一个练习。make grade 可以查看前面有没有落下的。")
+    else:
+        print(f"\n这个练习通过了。{exercise.about['moral'].format(layer=answer.layer)}")
+    suggest_next(exercise)
 
 
 def grade(exercise: Exercise) -> bool:
@@ -120,13 +132,12 @@ def grade(exercise: Exercise) -> bool:
 
 def choose(kind: str, stages: tuple[str, ...]) -> list[Exercise]:
     if kind not in KINDS:
-        raise SystemExit(f"KIND 只能是 debug（找错）或 pool（线程池），不能是“{kind}”。")
+        choices = "、".join(f"{name}（{title}）" for name, title in KINDS.items() if name)
+        raise SystemExit(f"KIND 只能是 {choices}，不能是“{kind}”。")
     of_kind = [exercise for exercise in statement.load_all() if exercise.kind == kind]
     if lacking := set(stages) - {exercise.stage for exercise in of_kind}:
-        raise SystemExit(
-            f"{min(lacking)} 没有{KINDS[kind]}的练习。有这种练习的是："
-            + "、".join(f"stage-{exercise.number}" for exercise in of_kind)
-        )
+        having = "、".join(f"stage-{exercise.number}" for exercise in of_kind)
+        raise SystemExit(f"{min(lacking)} 没有“{KINDS[kind]}”这种练习。有的是：{having}")
     return [exercise for exercise in of_kind if exercise.stage in stages or not stages]
 
 

@@ -32,11 +32,11 @@ class Answer:
     @property
     def excused_tests(self) -> list[str]:
         """题目后来添了一个函数，随之添了测试。照着以前的题目写的答案里没有它，就不考这几条。"""
-        for row in self.exercise.lines("added"):
-            function, _, tests = row.partition(":")
-            if not any(function in source for source in self.sources.values()):
-                return tests.split()
-        return []
+        function, _, tests = self.exercise.about.get("added", "").partition(":")
+        return [] if self.mentions(function) else tests.split()
+
+    def mentions(self, name: str) -> bool:
+        return any(name in source for source in self.sources.values())
 
     def fingerprint(self) -> str:
         return hashlib.sha256(repr(self.sources).encode()).hexdigest()
@@ -44,7 +44,7 @@ class Answer:
     def as_compiled(self, file: str) -> str:
         source = with_angle_includes(self.sources[file])
         # 有的测试核对标准错误。原文件不写它，答案里写的就只是调试信息。
-        if "stderr" not in self.exercise.original(file):
+        if self.exercise.steps or "stderr" not in self.exercise.original(file):
             source = re.sub(r"\bstderr\b", "stdout", source)
         return f'#line 1 "{self.exercise.work / file}"\n{source}\n'
 
@@ -69,11 +69,8 @@ class Answer:
 
     def is_unwritten(self, blank: Blank) -> bool:
         found = blank.find(self.sources[blank.file])
-        return (
-            found is not None
-            and re.search(rf"^(?:[ \t]*|#.*)abort\(\).*{re.escape(UNWRITTEN)}", found[0], re.M)
-            is not None
-        )
+        placeholder = rf"(?m)^(?:[ \t]*|#.*)abort\(\).*{re.escape(UNWRITTEN)}"
+        return bool(found and re.search(placeholder, found[0]))
 
     def places_in(self, text: str) -> list[Place]:
         """一段报告里提到的、答案里的位置。"""
@@ -103,7 +100,8 @@ def missing_files(exercise: Exercise) -> list[str]:
 
 
 def extra_files(exercise: Exercise) -> list[str]:
-    return sorted({path.name for path in exercise.work.glob("[!.]*.[cChH]")} - set(exercise.files))
+    present = {path.name for path in exercise.work.glob("[!.]*.[cChH]")}
+    return sorted(present - {*exercise.files, *exercise.handouts})
 
 
 def read(exercise: Exercise) -> Answer:

@@ -3,15 +3,19 @@
 import errno
 import linecache
 import re
+from itertools import groupby
 from pathlib import Path
 
 from .answer import Answer, Place
 from .programs import run
 
-MAX_LINES = 24
-NOISE = re.compile(
-    r"\s*(=*$|\[=+\]|\[ +(RUN|OK|PASSED|FAILED)|#\d+ (?!.* (work|stages|tests)/)" r"|#\d+ .*tests/support/)"
-)
+MAX_LINES, MAX_COLUMNS, LAST_WORDS = 24, 200, 6
+NOISE = [
+    r"=*$",  # 空行和分隔线
+    r"\[(=+| +(RUN|OK|PASSED|FAILED))",  # cmocka 的进度
+    r"#\d+ (?!.* (work|stages|tests)/)",  # 系统库的栈帧
+    r"#\d+ .*tests/(support|tools/exercise/runtime)/",  # 运行器的栈帧
+]
 
 
 def readable(number: re.Match[str]) -> str:
@@ -21,7 +25,7 @@ def readable(number: re.Match[str]) -> str:
 
 
 def unequal(sides: re.Match[str]) -> str:
-    return f"{sides[1]}两边不相等：{int(sides[2], 16)} 和 {int(sides[3], 16)}"
+    return f"两边不相等：{int(sides[1], 16)} 和 {int(sides[2], 16)}"
 
 
 def quote_assertion(place: re.Match[str]) -> str:
@@ -29,33 +33,38 @@ def quote_assertion(place: re.Match[str]) -> str:
     return f"\n不成立的断言在 {place[1]}:{place[2]}：{source}"
 
 
-def digest(log: str) -> str:
-    """去掉系统库的栈帧和内存的转储。太长时，sanitizer 的报告留开头，别的留结尾。"""
-    log = log.replace(f"{Path.cwd()}/", "").partition("SUMMARY: ")[0]
+def translate_cmocka(log: str) -> str:
     log = re.sub(r"\b0xf{12}[0-9a-f]{4}\b", readable, log)
     log = re.sub(r"\[ +\w+ +\] --- ", "", log)
-    log = re.sub(r"(?m)^( *)(0x[0-9a-f]+|0) != (0x[0-9a-f]+|0)$", unequal, log)
-    log = re.sub(r"(tests/[\w/.-]+):(\d+): error: Failure!", quote_assertion, log)
+    log = re.sub(r"(?m)^(0x[0-9a-f]+|0) != (0x[0-9a-f]+|0)$", unequal, log)
+    return re.sub(r"(tests/[\w/.-]+):(\d+): error: Failure!", quote_assertion, log)
+
+
+def shorten(lines: list[str]) -> list[str]:
+    """太长时，sanitizer 的报告留开头，别的留结尾。"""
+    if len(lines) <= MAX_LINES:
+        return lines
+    for start, line in enumerate(lines):
+        if "Sanitizer" in line:
+            return lines[start : start + MAX_LINES]
+    return ["……", *lines[-LAST_WORDS:]]
+
+
+def digest(log: str) -> str:
+    """去掉系统库的栈帧、地址、内存的转储和重复的行。"""
+    log = translate_cmocka(log.replace(f"{Path.cwd()}/", "").partition("SUMMARY: ")[0])
     lines = [
-        re.sub(r" 0x\w+ in| \(test\+0x.*", "", line)[:200]
+        re.sub(r" 0x\w+ in| \(test\+0x.*", "", line)[:MAX_COLUMNS]
         for line in log.split("\n")
-        if not NOISE.match(line)
+        if not any(re.match(noise, line.lstrip()) for noise in NOISE)
     ]
-    lines = [line for line, previous in zip(lines, ["", *lines]) if line != previous]
-    if len(lines) > MAX_LINES:
-        start = next((i for i, line in enumerate(lines) if "Sanitizer" in line), len(lines) - 6)
-        lines = [lines[0], *["……"] * (start > 1), *lines[max(start, 1) :][:MAX_LINES]]
-    return "\n".join(lines)
+    return "\n".join(shorten([line for line, _ in groupby(lines)]))
 
 
-def innermost_places(answer: Answer, program: Path, stacks: list[list[str]]) -> list[Place]:
-    """stacks.c 报出的每个栈里，最里层的那一行答案。"""
-    places = []
-    for stack in stacks:
-        # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
-        # 再往外都是返回地址，退一个字节才落在调用的那一行。
-        frames = [
-            hex(int(frame, 16) - (depth > 0)) for depth, frame in enumerate(stack[3:])
-        ]
-        places += answer.places_in(run(["addr2line", "-e", str(program), *frames])[1])[:1]
-    return places
+def innermost_place(answer: Answer, program: Path, frames: list[str]) -> list[Place]:
+    """stacks.c 报出的一个栈里，最里层的那一行答案；栈不经过答案，就是空的。"""
+    # 前两层是 stacks.c 自己，第三层是信号的返回点，第四层正是被打断的指令；
+    # 再往外都是返回地址，退一个字节才落在调用的那一行。
+    addresses = frames[3:4] + [hex(int(frame, 16) - 1) for frame in frames[4:]]
+    _, located = run(["addr2line", "-e", str(program), *addresses])
+    return answer.places_in(located)[:1]

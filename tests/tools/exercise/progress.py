@@ -18,23 +18,30 @@ def record(answer: Answer, state: str) -> None:
 
 def standing(exercise: Exercise) -> tuple[str, str]:
     """一个练习的状态，和下一步该用的命令。"""
-    if missing := answers.missing_files(exercise):
-        return "还没开始" if missing == exercise.files else f"缺少 {'、'.join(missing)}", "exercise"
-    for name, default, verb in ("passed", PASSED, ""), ("failed", FAILED, "grade"):
-        if (path := exercise.out / name).exists():
-            fingerprint, _, state = path.read_text().partition("\n")
-            is_current = fingerprint == answers.read(exercise).fingerprint()
-            return (state or default, verb) if is_current else ("评分之后改过", "grade")
-    return "还没评分", "grade"
+    missing = answers.missing_files(exercise)
+    if missing == exercise.files:
+        return "还没开始", "exercise"
+    if missing:
+        return f"缺少 {'、'.join(missing)}", "exercise"
+    has_passed = (exercise.out / "passed").exists()
+    path = exercise.out / ("passed" if has_passed else "failed")
+    if not path.exists():
+        return "还没评分", "grade"
+    fingerprint, _, state = path.read_text().partition("\n")
+    if fingerprint != answers.read(exercise).fingerprint():
+        return "评分之后改过", "grade"
+    return (PASSED, "") if has_passed else (state, "grade")
 
 
 def show() -> None:
-    standings = [(exercise, *standing(exercise)) for exercise in statement.load_all()]
-    for exercise, state, _ in standings:
+    exercises = statement.load_all()
+    to_do = []
+    for exercise in exercises:
+        state, verb = standing(exercise)
         name = f"{KINDS[exercise.kind]} KIND={exercise.kind}" if exercise.kind else exercise.stage
-        print(f"  stage-{exercise.number:<3} {pad(name, 18)} {state}")
-    to_do = [exercise.command(verb) for exercise, _, verb in standings if verb]
-    print(
-        f"\n{len(standings)} 个练习，通过了 {len(standings) - len(to_do)} 个。"
-        + (f"下一步：{to_do[0]}" if to_do else "")
-    )
+        print(f"  stage-{exercise.number:<3} {pad(name, 20)} {state}")
+        if verb:
+            to_do.append(exercise.command(verb))
+    print(f"\n{len(exercises)} 个练习，通过了 {len(exercises) - len(to_do)} 个。")
+    if to_do:
+        print(f"下一步：{to_do[0]}")

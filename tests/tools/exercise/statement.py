@@ -8,14 +8,20 @@
         一节的标题: 名字 名字    失败的名字不在其中时，用第一行
     stub = …                    只用于宏：光是 abort() 编译不过时，用它来占位
 
-另外两种练习的题目叫“章号-种类-v版本.ini”，只有一节 [about]。work/ 里的目录和它同名，所以题目一旦
+题目后来添了函数和测试的话，再加一节 [about]：
+
+    added = 函数: 测试 测试     答案里没有这个函数，就不考这几条测试
+
+别的练习，题目叫“章号-种类-v版本.ini”，只有一节 [about]。work/ 里的目录和它同名，所以题目一旦
 改得让旧答案用不了，就要另起一个版本。
 
-    files = …                   交给读者的文件
-    intro = …                   领取时说的话
-    hints = …                   找错：一行一条提示。错误本身是同名的 .diff
-    moral = …                   找错：通过之后说的话
-    steps = 前缀: 标题          线程池：一行一步。这一步的测试和场景，名字以前缀开头
+    files = …                   读者要写或者要改的文件
+    hints = …                   一行一条提示
+    moral = …                   通过之后说的话
+    intro = …                   找错：使用者的报告。错误本身是同名的 .diff，他的程序在 symptoms/ 里
+    title = …                   从空文件写起的：它在 doc/exercises.md 里的标题
+    steps = 名字: 标题          从空文件写起的：一行一步。线程池的测试和场景以这个名字开头；
+                                应用题的一步是 problems/ 里的一个小程序
 """
 
 import re
@@ -27,9 +33,9 @@ from tests.tools import overlay
 from tests.tools.bugs import bugs
 
 HOME = Path("tests/tools/exercise")
-STATEMENTS = HOME / "statements"
-# KIND 的取值和它的叫法。
-KINDS = {"": "填空", "debug": "找错", "pool": "线程池"}
+STATEMENTS, SYMPTOMS, PROBLEMS = HOME / "statements", HOME / "symptoms", HOME / "problems"
+# KIND 的取值和它的叫法，按建议的顺序。
+KINDS = {"": "填空", "debug": "找错", "problem": "应用题", "pool": "线程池"}
 UNWRITTEN = "/* 还没写 */"
 
 
@@ -68,7 +74,8 @@ class Exercise:
 
     @property
     def kind(self) -> str:
-        return next((kind for kind in KINDS if kind and f"-{kind}-v" in self.name), "")
+        versioned = re.fullmatch(r"\d+-(\w+)-v\d+", self.name)
+        return versioned[1] if versioned else ""
 
     @property
     def number(self) -> int:
@@ -84,9 +91,26 @@ class Exercise:
 
     @property
     def files(self) -> list[str]:
-        return self.about.get("files", "").split() or list(
-            dict.fromkeys(blank.file for blank in self.blanks)
-        )
+        if self.blanks:
+            return list(dict.fromkeys(blank.file for blank in self.blanks))
+        return self.about["files"].split()
+
+    @property
+    def handouts(self) -> dict[str, Path]:
+        """随题目一起交给读者、却不算答案的文件，和它们的来源。"""
+        if self.kind == "debug":
+            return {"demo.c": SYMPTOMS / f"{self.stage}.c", "watchdog.h": SYMPTOMS / "watchdog.h"}
+        if self.kind == "problem":
+            header = PROBLEMS / Path(self.files[0]).with_suffix(".h")
+            return {header.name: header}
+        return {}
+
+    @property
+    def directions(self) -> str:
+        if not self.steps:
+            return "要求写在注释里。"
+        first = "uv__post" if self.kind == "pool" else f"{min(self.handouts)} 里的函数"
+        return f"题目在 doc/exercises.md 的“{self.about['title']}”里，先定义 {first}。"
 
     @property
     def steps(self) -> dict[str, str]:
@@ -107,16 +131,26 @@ class Exercise:
     def lines(self, key: str) -> list[str]:
         return self.about.get(key, "").strip().splitlines()
 
+    def step_of(self, check: str) -> str:
+        """一条测试或者一个场景属于哪一步；看不出来就算第一步。没有分步的练习，结果是空的。"""
+        prefix = check.partition("_")[0]
+        return prefix if prefix in self.steps else next(iter(self.steps), "")
+
+    def program(self, step: str) -> Path:
+        """应用题的这一步用哪个小程序来检查。"""
+        return PROBLEMS / Path(self.files[0]).stem / f"{step}.c"
+
     def command(self, verb: str) -> str:
         stage = "" if self.kind == "pool" else f"stage-{self.number} "
         return f"make {stage}{verb}" + (f" KIND={self.kind}" if self.kind else "")
 
     def original(self, file: str) -> str:
+        """书里的这个文件。"""
         own = self.reference / file
         return (own if own.exists() else overlay.files_of(self.stage)[file]).read_text()
 
     def starter(self, file: str) -> str:
-        if self.kind == "pool":
+        if self.steps:
             return ""
         source = self.original(file)
         if self.kind == "debug":
@@ -154,4 +188,5 @@ def load(path: Path) -> Exercise:
 
 def load_all() -> list[Exercise]:
     """按建议的顺序。"""
-    return sorted(map(load, STATEMENTS.glob("*.ini")), key=lambda e: (e.number, e.kind))
+    exercises = map(load, STATEMENTS.glob("*.ini"))
+    return sorted(exercises, key=lambda e: (e.number, list(KINDS).index(e.kind)))

@@ -4,6 +4,7 @@
 
 ## stage-N exercise: 把这一章的练习放进 work/；从不覆盖已有的文件
 ## stage-N exercise KIND=debug: 第 3 到 7 章的找错练习；加上 HINT=1 看提示
+## stage-N exercise KIND=problem: 第 3 到 5 章的应用题；加上 HINT=1 看提示
 ## exercise KIND=pool: 从空文件写一个线程池
 exercise:
 	@$(call need,python3)

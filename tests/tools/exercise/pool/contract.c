@@ -8,6 +8,13 @@
 
 enum { MANY = 200, FEW = 12, POSTERS = 4 };
 
+/* 比固定大小的队列通常能放下的多。这种错误用不着 TSan 来找，它又太慢。 */
+#ifdef UNDER_TSAN
+enum { BACKLOG = MANY };
+#else
+enum { BACKLOG = 5000 };
+#endif
+
 static struct probe plain[MANY], slow[FEW];
 
 /* 提交 count 个任务，等线程池停下来。 */
@@ -58,11 +65,26 @@ TEST(post_runs, "任务在别的线程里执行；做完之后，线程都睡下
   }
 }
 
-TEST(post_never_waits, "线程都在忙时，提交也立即返回，任务一个不丢") {
-  post_all(plain, 1, false);
-  post_all(plain + 1, MANY - 1, false);
-  release(plain, MANY);
-  expect_each_ran_once(plain, MANY);
+static atomic_int backlog_runs;
+
+static void count_run(struct uv__task* task) {
+  (void)task;
+  backlog_runs++;
+}
+
+TEST_EACH(post_never_waits, UV__WORK_FAST_IO, UV__WORK_SLOW_IO,
+          "不管积压了多少任务，提交都立即返回，任务一个不丢") {
+  static struct uv__task backlog[BACKLOG];
+  post_all(plain, FEW, false);
+  for (int i = 0; i < BACKLOG; i++) {
+    backlog[i].run = count_run;
+    int err = uv__post(&backlog[i], (enum uv__work_kind)n);
+    expect(err == 0, "积压了 %d 个任务时，uv__post 返回了 %d。", i, err);
+  }
+  release(plain, FEW);
+  expect_each_ran_once(plain, FEW);
+  expect(backlog_runs == BACKLOG, "积压了 %d 个任务，执行了 %d 次。", BACKLOG,
+         backlog_runs);
 }
 
 TEST(post_together, "几个线程同时提交，每个任务都恰好执行一次") {

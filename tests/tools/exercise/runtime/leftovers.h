@@ -4,4 +4,5 @@
 #pragma redefine_extname sleep brief_sleep
 #pragma redefine_extname usleep brief_sleep
 #pragma redefine_extname nanosleep brief_sleep
+#pragma redefine_extname thrd_sleep brief_sleep
 #pragma redefine_extname uv_sleep brief_sleep
