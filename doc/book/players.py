@@ -20,6 +20,6 @@ def record(documents: list[Document], folder: Path) -> None:
 def figure(name: str, timeline: str) -> str:
     """数据只由用到它的这一页加载。没有脚本的浏览器看到的是时间线。"""
     return (
-        f'<figure class="player" id="player-{name}"><noscript>{timeline}</noscript>'
+        f'<figure class="player watch" id="player-{name}"><noscript>{timeline}</noscript>'
         f'<script defer src="/players/{name}.js"></script></figure>'
     )

@@ -3,7 +3,7 @@
 .PHONY: outputs check-outputs check-book check-libuv
 
 BROWSERS = chromium firefox
-IN_BROWSER = $(SYSTEM_PYTHON) unittest $(addprefix doc.checks.,reading search published players)
+IN_BROWSER = $(SYSTEM_PYTHON) unittest $(addprefix doc.checks.,reading search published players playing)
 
 ### [stage-N] outputs [PAGES=...]: 用真实的运行结果填写文稿里空着或过期的输出
 outputs:
@@ -18,6 +18,7 @@ check-outputs:
 ### check-book [BROWSERS=...]: 检查书的构建工具，再在浏览器里把书用一遍
 check-book: doc
 	@printf '%s\n' $(foreach name,$(BROWSERS),'BROWSER=$(name) $(IN_BROWSER)') \
+	  'BROWSER=$(firstword $(BROWSERS)) $(SYSTEM_PYTHON) unittest doc.checks.stepping' \
 	  '$(SYSTEM_PYTHON) unittest doc.checks.mistakes' | MAKEFLAGS= xargs -P 3 -I {} sh -c {}
 
 ### check-libuv [LIBUV=...]: 检查导读的注解和并排显示；给出源码目录，就再对着它排一遍

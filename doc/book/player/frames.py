@@ -1,18 +1,22 @@
-"""把探索器的一次执行变成一帧一帧的画面。把它们画出来的是 doc/theme/player.js。"""
+"""把探索器的一次执行变成一帧一帧的画面。把它们画出来的是 doc/theme/player-2-board.js。"""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-from tests.tools.explore.report import captions
+from tests.tools.explore.report import captions, ending, story
 from tests.tools.explore.report.explorer import Event
 from tests.tools.explore.report.recording import Recording, Step
 from tests.tools.explore.report.snapshot import Machine, Snapshot
 from . import script
 
 Frame = dict[str, Any]
+BEGINNING = "一切还没有开始。"
 RING = ["wq", "A", "B", "C", "batch"]
+# 它只是一个原子变量，探索器当它是计数器；画面上要画成锁，谁把它改成 1，就是谁拿着。
+SPIN_LOCK = "signal_lock"
 
 
 def queued(state: Snapshot) -> list[str]:
@@ -22,6 +26,8 @@ def queued(state: Snapshot) -> list[str]:
 def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
     """走完这一步，线程手里有哪些它从队列里取出、还没处理完的节点。"""
     taken = [node for node in queued(before) if node not in queued(step.state)]
+    if step.op == "drop":
+        return []
     return [
         node
         for node in taken or held
@@ -33,18 +39,20 @@ def in_hand(held: list[str], before: Snapshot, step: Step) -> list[str]:
 class Board:
     """跟着执行往前走，记着每个线程在做什么、手里有什么。"""
 
-    def __init__(self, recording: Recording, shown: Collection[str]) -> None:
-        self.shown = shown
+    def __init__(self, recording: Recording) -> None:
         self.names, self.state = recording.names, recording.initial
         self.born = {0, *self.state.sleepers}
         self.hands: list[list[str]] = [[] for _ in self.names.threads]
         self.last: dict[int, Event] = {}  # 每个线程最近做的事；等到了要等的，就从这里删掉
         self.slept = set(self.state.sleepers)  # 睡下之后还没有再运行过的线程
         self.interrupted: int | None = None  # 正被信号处理函数打断的线程
+        self.spinner: int | None = None  # 拿着自旋锁的线程
 
     def take(self, step: Step) -> None:
         event = step.events[0]
         self.hands[step.thread] = in_hand(self.hands[step.thread], self.state, step)
+        if SPIN_LOCK in script.changes(step):
+            self.spinner = step.thread if step.state.counters[SPIN_LOCK] else None
         self.state = step.state
         self.slept = self.slept - {step.thread} | set(step.state.sleepers)
         self.last = {t: last for t, last in self.last.items() if not self.ends_wait(event, last)}
@@ -53,6 +61,16 @@ class Board:
             self.born.add(event.value)
         if "处理函数" in step.caption and event.op == "say":
             self.interrupted = event.value if "进入" in step.caption else None
+
+    def finish(self, recording: Recording) -> None:
+        """执行结束了：记下各个线程最后怎么样。"""
+        self.state = recording.state
+        if recording.failure == "deadlock":
+            self.last |= {event.thread: event for event in recording.positions()}
+        elif recording.failure:
+            self.last[recording.events[-1].thread] = recording.events[-1]
+        else:
+            self.last[0] = Event(0, "exit", 0, 0, (), "")
 
     def ends_wait(self, event: Event, last: Event) -> bool:
         if last.op != "blocked":
@@ -92,41 +110,47 @@ class Board:
 
     def picture(self, current: int | None = None) -> Frame:
         states = [self.status(thread, thread == current) for thread in range(len(self.hands))]
+        counters, locks = dict(self.state.counters), dict(self.state.locks)
+        if SPIN_LOCK in counters:
+            del counters[SPIN_LOCK]
+            locks[SPIN_LOCK] = self.spinner
         return {
-            "queues": {k: v for k, v in self.state.queues.items() if k in self.shown},
-            "counters": {k: v for k, v in self.state.counters.items() if k in self.shown},
-            "locks": self.state.locks,
+            "queues": self.state.queues,
+            "counters": counters,
+            "locks": locks,
             "threads": [
                 {
                     "state": kind,
                     "text": text,
                     "hand": self.hands[i],
-                    "buffer": [store for owner, store in self.state.buffers if owner == i],
+                    "aside": [f"写缓冲：{store}" for t, store in self.state.buffers if t == i],
                 }
                 for i, (kind, text) in enumerate(states)
             ],
         }
 
 
+def trimmed(picture: Frame, shown: Collection[str]) -> Frame:
+    """只留下 shown 里的队列和计数器。"""
+    return picture | {
+        part: {name: value for name, value in picture[part].items() if name in shown}
+        for part in ("queues", "counters")
+    }
+
+
 def pool_frames(recording: Recording, limited: Collection[str]) -> Iterator[Frame]:
     shown = script.on_board(recording)
-    board = Board(recording, shown)
-    yield {"caption": recording.prologue or "一切还没有开始。", **board.picture()}
+    board = Board(recording)
+    yield {"caption": recording.prologue or BEGINNING} | trimmed(board.picture(), shown)
     for label, step in script.of(recording, limited):
         board.take(step)
         yield (
-            script.describe(label, step, recording.names)
-            | board.picture(step.thread)
-            | {"changes": sorted(script.changes(step) & shown)}
+            {"label": label, "changes": sorted(script.changes(step) & shown)}
+            | script.describe(step, recording.names)
+            | trimmed(board.picture(step.thread), shown)
         )
-    board.state = recording.state
-    if recording.failure == "deadlock":
-        board.last |= {event.thread: event for event in recording.positions()}
-    elif recording.failure:
-        board.last[recording.events[-1].thread] = recording.events[-1]
-    else:
-        board.last[0] = Event(0, "exit", 0, 0, (), "")
-    yield board.picture()
+    board.finish(recording)
+    yield trimmed(board.picture(), shown)
 
 
 def ring_frames(recording: Recording) -> Iterator[Frame]:
@@ -152,7 +176,7 @@ def ring_frames(recording: Recording) -> Iterator[Frame]:
         machine.apply(event)
         if event.op == "say":
             number, step = next(says)
-            yield script.describe(str(number), step, recording.names) | picture()
+            yield {"label": str(number)} | script.describe(step, recording.names) | picture()
     yield picture()
 
 
@@ -172,6 +196,20 @@ def misplaced_changes(frames: list[Frame]) -> Iterator[str]:
         for name, value in board(frame).items():
             if value != board(before)[name] and name not in explained:
                 yield f"{name} 在“{caption}”这一帧变了，却不是这一步改的"
+
+
+def outcome(recording: Recording) -> list[str]:
+    """结局，以及它的细节。"""
+    if not recording.failure:
+        return ["✓ 顺利走完，检查都通过了。"]
+    verdict, *details = ending.conclusion(recording, story.steps_told(recording, False))
+    return [f"✗ {verdict.text}", *(line.text for line in details)]
+
+
+def sources(places: Iterable[Frame]) -> dict[str, list[str]]:
+    """这些位置所在的各个文件，一行一项。"""
+    files = sorted({place["file"] for place in places if place.get("file")})
+    return {file: Path(file).read_text("utf-8").splitlines() for file in files}
 
 
 def of(recording: Recording, limited: Collection[str]) -> list[Frame]:

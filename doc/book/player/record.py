@@ -1,164 +1,55 @@
-"""用探索器录下播放器要放的执行，由 doc/book/players.py 调用。
+"""用探索器录下播放器和挑战的数据，由 doc/book/players.py 调用。
 
-    record.py 目录 播放器…    把数据写成 目录/播放器.js，并刷新 diagrams/播放器.svg
+    record.py 目录 名字…    把各自的数据写成 目录/名字.js
 """
 
 import json
 import os
-import re
 import sys
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
-from tests.tools.bugs import bugs, catch
-from tests.tools.explore.report import captions, ending, hunt, layout, story
-from tests.tools.explore.report.explorer import Scenario, Schedule, scenario_named
-from tests.tools.explore.report.recording import Recording, record
-from . import frames, timeline
+from . import game, watch
 from .challenges import CHALLENGES
-from .frames import Frame
-from .runs import DELAY, PLAYERS, Good, Player
+from .runs import PLAYERS
 
-Run = dict[str, Any]
-
-
-def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
-    """照着 cues 调度：每一条都在它说的那一步之后的第一个岔口生效。"""
-    recording, start = record(Schedule(scenario)), 0
-    for words, thread in cues:
-        events = recording.events
-        order = {id(event): i for i, event in enumerate(events)}
-        forks = [i for i, event in enumerate(events) if event.op == "choice"]
-        question = "delay" if thread == DELAY else "run"
-        try:
-            seen = next(
-                at
-                for step in recording.steps
-                if (at := order[id(step.events[0])]) >= start and words in step.caption
-            )
-            fork = next(i for i in forks if i > seen and events[i].text == question)
-            first = max(i for i in range(fork) if events[i].op != "option") + 1
-            options = [recording.names.threads[e.thread] for e in events[first:fork]]
-            pick = 1 if thread == DELAY else options.index(thread)
-        except (StopIteration, ValueError):
-            raise SystemExit(
-                f"doc/book/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
-            ) from None
-        made = recording.schedule.choices
-        choices = (*made, *[0] * (forks.index(fork) - len(made)), pick)
-        recording, start = record(replace(recording.schedule, choices=choices)), fork
-    return recording
+MAX_BYTES = 500_000
 
 
-def as_run(recording: Recording, player: Player) -> Run:
-    scenario, pictures = recording.schedule.scenario, frames.of(recording, player.limits)
-    if faults := list(frames.misplaced_changes(pictures)):
-        raise SystemExit("\n  ".join([f"场景 {scenario.name} 的画面会误导读者：", *faults]))
-    files = sorted({frame["file"] for frame in pictures if frame.get("file")})
-    return {
-        "summary": scenario.summary,
-        "threads": recording.names.threads,
-        "frames": pictures,
-        "limits": player.limits,
-        "sources": {file: Path(file).read_text("utf-8").splitlines() for file in files},
-        "ending": layout.conclusion(
-            ending.conclusion(recording, story.steps_told(recording, False))
-        ).split("\n")
-        if recording.failure
-        else ["✓ 顺利走完，场景检查的承诺都成立。"],
-    }
+def write(name: str, folder: Path) -> None:
+    """做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。"""
+    if name in PLAYERS:
+        mount, data = "mountPlayer", watch.record_player(name)
+    else:
+        mount, data = "mountChallenge", game.record_challenge(CHALLENGES[name])
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    script = f"{mount}(document.currentScript.parentNode, {text});\n".encode()
+    if len(script) > MAX_BYTES:
+        sys.exit(f"{name} 的数据有 {len(script)} 字节，太大了；请减少抢占，或者换个小场景。")
+    (folder / f"{name}.js").write_bytes(script)
 
 
-def frames_saying(words: str, pictures: list[Frame]) -> list[Frame]:
-    if found := [frame for frame in pictures if words in frame.get("caption", "")]:
-        return found
-    raise SystemExit(f"播放器要在“{words}”这一步加说明，可是录下的执行里没有这一步。")
+def write_all(names: list[str], folder: Path) -> None:
+    for name in names:
+        write(name, folder)
 
 
-def good_run(good: Good, player: Player, program: str) -> Run:
-    recording = follow(scenario_named(good.scenario, program), good.cues)
-    if recording.failure:
-        raise SystemExit(f"本该正确的执行出了错：\n{layout.text(story.tell(recording))}")
-    run = as_run(recording, player)
-    rest = run["frames"]
-    for words, note in good.notes:
-        frame = frames_saying(words, rest)[0]
-        frame["note"], rest = note, rest[rest.index(frame) + 1 :]
-    for name, limit in player.limits.items():
-        if max(frame["counters"][name] for frame in run["frames"]) != limit:
-            raise SystemExit(f"doc/book/player/runs.py: {name} 的上限看来不是 {limit}")
-    return run | {"title": good.title}
-
-
-def explain(bug: bugs.Bug, pictures: list[Frame]) -> str:
-    """解释里的每句话，记到它提到的那几步上；再标出分歧。返回填上了序号的解释。"""
-    told = [frame for frame in pictures if frame.get("label", "").isdecimal()]
-
-    def numbered(text: str) -> str:
-        return captions.spaced(
-            catch.KEY_STEP.sub(lambda found: str(frames_saying(found[1], told)[-1]["label"]), text)
-        )
-
-    why = bug.why.replace("\n", "")
-    for sentence in re.findall("[^。]+。", why):
-        for words in catch.KEY_STEP.findall(sentence):
-            frames_saying(words, told)[-1]["note"] = numbered(sentence)
-    if not (fork := catch.KEY_STEP.match(bug.instead)):
-        raise SystemExit(f"{bug.name} 要放进播放器，" "开头还缺一行“本该：{哪一步}正确的代码会怎么做”。")
-    frames_saying(fork[1], told)[-1].update(note=bug.instead[fork.end() :], is_fork=True)
-    return numbered(why)
-
-
-def bad_run(bug: bugs.Bug, player: Player) -> Run:
-    target = bug.target if bug.catcher == "场景" else player.goods[0].scenario
-    result = hunt.search(scenario_named(target, catch.build(bug, "explorer")))
-    if not result.is_bug:
-        raise SystemExit(f"{bug.name} 没有照预想的那样出错；用 make break BUG={bug.name} 查看。")
-    run = as_run(record(result.schedule), player)
-    return run | {
-        "title": bug.title,
-        "bug": bug.name,
-        "why": explain(bug, run["frames"]),
-        "patch": list(bugs.patch_rows(bug)),
-    }
-
-
-def refresh(path: Path, svg: str) -> None:
-    if not path.exists() or path.read_text("utf-8") != svg:
-        path.write_text(svg, "utf-8")
-        print(f"已按现在的代码重画 {path}，请把它一起提交。")
-
-
-def record_stage(number: str, names: list[str], folder: Path) -> None:
-    [stage] = (path.name for path in Path("stages").glob(f"{number}-*"))
-    program = catch.build_correct("explorer", stage) + "/explorer"
-    for name in (name for name in names if name.startswith(number)):
-        player = PLAYERS[name]
-        runs = [good_run(good, player, program) for good in player.goods]
-        runs += [
-            bad_run(bugs.load(Path("tests/tools/bugs", stage, f"{bug}.diff")), player)
-            for bug in player.bugs
-        ]
-        refresh(Path(f"diagrams/{name}.svg"), timeline.draw(runs[0]["threads"], runs[0]["frames"]))
-        # 做成脚本而不是 JSON 文件：file:// 的页面不能 fetch。
-        data = json.dumps(runs, ensure_ascii=False, separators=(",", ":"))
-        (folder / f"{name}.js").write_text(
-            f"mountPlayer(document.currentScript.parentNode, {data});\n", "utf-8"
-        )
+def by_stage(names: tuple[str, ...]) -> list[list[str]]:
+    """同一个阶段的要在同一个目录里构建，所以分在一组。费时的阶段排在前面。"""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        stage = name if name in PLAYERS else game.stage_of(CHALLENGES[name])
+        groups.setdefault(stage[:2], []).append(name)
+    return [groups[number] for number in sorted(groups, reverse=True)]
 
 
 def main(folder: str, *names: str) -> None:
-    names = tuple(name for name in names if name not in CHALLENGES)
-    if unknown := set(names) - PLAYERS.keys():
-        sys.exit(f"doc/book/player/runs.py 里没有播放器 {'、'.join(sorted(unknown))}")
+    if unknown := set(names) - PLAYERS.keys() - CHALLENGES.keys():
+        sys.exit(f"doc/book/player/ 里没有播放器 {'、'.join(sorted(unknown))}")
     os.environ.update(MAKEFLAGS="", WAKEUP="eventfd", SCENARIO="")  # 读者的设置不该改变书。
-    numbers = sorted({name[:2] for name in names}, reverse=True)  # 费时的先做。
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(record_stage, numbers, repeat(list(names)), repeat(Path(folder))))
+        list(pool.map(write_all, by_stage(names), repeat(Path(folder))))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ class Good:
 class Player:
     goods: list[Good]  # 第一个画成时间线
     bugs: list[str]  # tests/tools/bugs/ 里的名字；出错的交错由探索器去找
-    limits: dict[str, int] = field(default_factory=dict)  # 计数器的上限；正确的执行得恰好用满它
+    # 计数器的上限，每次执行都得恰好用满它；改了上限的错误另外写。
+    limits: dict[str, int] = field(default_factory=dict)
+    bug_limits: dict[str, dict[str, int]] = field(default_factory=dict)
 
 
 PLAYERS = {
@@ -108,6 +110,7 @@ PLAYERS = {
         ],
         ["no-cap", "marker-lost"],
         {"slow_io_work_running": 1},
+        {"no-cap": {"slow_io_work_running": 2}},
     ),
     "06-run-send": Player(
         [
@@ -159,7 +162,8 @@ PLAYERS = {
                 "cancel_one",
                 title="取消抢先",
                 notes=[
-                    ("拿到 loop.wq_mutex", "两把锁都在手里，A 哪里也去不了。它还连在 wq 里，work 也没有变：可以取消。"),
+                    ("拿到 loop.wq_mutex", "两把锁都在手里，A 哪里也去不了。"),
+                    ("A.node.next", "A 还连在 wq 里。只要 work 也没有变，就可以取消。"),
                     ("uv__cancelled", "换上哨兵。交付时凭它给出 UV_ECANCELED，再次取消时也凭它认出 A。"),
                     ("调用 uv_async_send", "循环只在收到通知时才看完成队列，所以自己也得通知自己。"),
                     ("看到 wq 是空的", "工作线程是为 A 醒的，却来晚了。它重新检查条件，接着睡。"),
@@ -170,7 +174,7 @@ PLAYERS = {
                 [("uv_cancel(A)", "工作线程 1"), ("执行 A", "循环线程")],
                 [
                     ("取出 A", "工作线程先拿到了 mutex。A 一出队就自成一环，这就是“正在执行”的记号。"),
-                    ("拿到 loop.wq_mutex", "取消来晚了：A 的节点自成一环，它已经不在任何队列里。"),
+                    ("A.node.next", "取消来晚了：A 的节点自成一环，它已经不在任何队列里。"),
                     ("UV_EBUSY", "什么也没有改。A 会照常做完，在那之前不能释放它。"),
                     ("A 的回调", "不管谁抢先，回调都恰好有一次。这一次的 status 是 0。"),
                 ],

@@ -1,19 +1,12 @@
 // 播放器的一帧画面：线程、队列、锁和计数器，或者第 1 章的环。before 是上一帧，不同的地方要突出。
 "use strict";
 const PlayerBoard = (() => {
+  const { element } = PlayerParts;
   const QUEUES = {
     wq: "任务队列", slow_io_pending_wq: "慢队列", "loop.wq": "完成队列",
     "loop.signal_queue": "信号队列",
   };
   const NODES = { 标记: "marker", 退出消息: "exit", "（环断了）": "broken" };
-
-  // 文字一律经由这两个函数加入，不会被当成 HTML。
-  function element(tag, classes, ...children) {
-    const node = document.createElement(tag);
-    node.className = [classes].flat().filter(Boolean).join(" ");
-    node.append(...children);
-    return node;
-  }
 
   function shape(tag, attributes, ...children) {
     const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -50,19 +43,19 @@ const PlayerBoard = (() => {
   }
 
   function drawThread(name, i, frame, before) {
-    const { state, text, hand, buffer } = frame.threads[i];
+    const { state, text, hand, aside } = frame.threads[i];
     const was = before.threads[i];
     const isNews = state !== "running" && text !== "可以运行" && changed(text, was.text);
-    const stores = buffer.map((store) =>
-      element("span", ["buffered", changed(buffer, was.buffer)], `写缓冲：${store}`));
+    const asides = aside.map((words) =>
+      element("span", ["aside", changed(aside, was.aside)], words));
     return element("div", ["thread", `t${i}`, state, frame.thread === i && "current"],
       element("b", "", name),
       element("span", "state", element("span", isNews, text)),
-      element("div", "hand", ...locksOf(i, frame, before), ...tokens(hand, was.hand), ...stores));
+      element("div", "hand", ...locksOf(i, frame, before), ...tokens(hand, was.hand), ...asides));
   }
 
   function drawCounter(name, value, before, limit) {
-    return element("span", ["counter", changed(value, before), value > limit && "over"],
+    return element("span", ["counter", changed(value, before)],
       name, element("b", "", value), limit === undefined ? "" : ` / 上限 ${limit}`);
   }
 
@@ -128,9 +121,9 @@ const PlayerBoard = (() => {
     }
   }
 
-  // 画面上的记号，只列这几次执行里出现过的：[样子, 意思]。
-  function symbols(runs) {
-    const frames = runs.flatMap((run) => run.frames).filter((frame) => !frame.ring);
+  // 画面上的记号，只列这些帧里出现过的：[样子, 意思]。
+  function symbols(allFrames) {
+    const frames = allFrames.filter((frame) => !frame.ring);
     const nodes = frames.flatMap((frame) => Object.values(frame.queues).flat());
     const locks = frames.flatMap((frame) => Object.keys(frame.locks));
     const meanings = { A: "任务", S1: "慢任务", 标记: "替慢队列排队", 退出消息: "不是任务" };
@@ -144,5 +137,5 @@ const PlayerBoard = (() => {
     ];
   }
 
-  return { element, draw, symbols };
+  return { draw, symbols };
 })();
