@@ -3,6 +3,7 @@
  * @brief 顶替启动别的程序的几个函数，好跟进子进程里去。
  */
 #include <spawn.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 #include <preload/preload.h>
@@ -33,6 +34,23 @@ static int exec(const char* file, char* const argv[], char* const envp[],
   if (preload_on_exec != NULL)
     preload_on_exec(getpid(), file, searches);
   return real_exec(searches)(file, argv, preload_environment(envp, room));
+}
+
+/** 同上，但参数是一个一个列出来的，以 NULL 结尾。has_envp 是后面还有没有环境变量。 */
+static int exec_listed(const char* file, const char* first, va_list rest,
+                       bool searches, bool has_envp) {
+  size_t count = 0;
+  va_list again;
+  va_copy(again, rest);
+  for (const char* word = first; word != NULL; word = va_arg(again, char*))
+    count++;
+  va_end(again);
+
+  char* argv[count + 1];
+  argv[0] = (char*)first;
+  for (size_t i = 1; i <= count; i++)
+    argv[i] = va_arg(rest, char*);
+  return exec(file, argv, has_envp ? va_arg(rest, char**) : environ, searches);
 }
 
 /** 让一个新的进程运行 file。 */
@@ -71,6 +89,33 @@ int execvpe(const char* file, char* const argv[], char* const envp[]) {
 /** 顶替 execvp。libuv 用的是它。 */
 int execvp(const char* file, char* const argv[]) {
   return exec(file, argv, environ, true);
+}
+
+/** 顶替 execl。 */
+int execl(const char* path, const char* arg, ...) {
+  va_list rest;
+  va_start(rest, arg);
+  int result = exec_listed(path, arg, rest, false, false);
+  va_end(rest);
+  return result;
+}
+
+/** 顶替 execle。 */
+int execle(const char* path, const char* arg, ...) {
+  va_list rest;
+  va_start(rest, arg);
+  int result = exec_listed(path, arg, rest, false, true);
+  va_end(rest);
+  return result;
+}
+
+/** 顶替 execlp。 */
+int execlp(const char* file, const char* arg, ...) {
+  va_list rest;
+  va_start(rest, arg);
+  int result = exec_listed(file, arg, rest, true, false);
+  va_end(rest);
+  return result;
 }
 
 /** 顶替 posix_spawn。 */

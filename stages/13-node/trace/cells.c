@@ -15,6 +15,9 @@
 /** 格子的头部占几个字节。 */
 #define HEAD offsetof(struct trace_cell, request)
 
+/** 每分配这么多格，就把映射的页交还内核一次。 */
+#define RESIDENT ((4 << 20) / TRACE_CELL_SIZE)
+
 /** 先进先出的一串格子。 */
 struct trace_list {
   uint32_t first; /**< 队首 */
@@ -159,10 +162,13 @@ struct trace_cell* trace_cell_new(void) {
     cell = trace_cell(trace_file_extend());
   if (cell == NULL)
     cell = reuse();
-  if (cell != NULL) {
-    memset((void*)cell, 0, sizeof(*cell));
-    cell->serial = ++cells.serial;
-  }
+  if (cell == NULL)
+    return NULL;
+
+  if (++cells.serial % RESIDENT == 0)
+    trace_file_let_go();
+  memset((void*)cell, 0, sizeof(*cell));
+  cell->serial = cells.serial;
   return cell;
 }
 

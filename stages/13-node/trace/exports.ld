@@ -7,6 +7,6 @@ pthread_mutex_unlock = trace_mutex_unlock;
 VERSION { {
   global: getenv; pthread_create; pthread_mutex_init; pthread_mutex_lock; pthread_mutex_unlock;
     uvpool_announce_caller;
-    execv*; posix_spawn*; __asan_default_options;
+    exec*; posix_spawn*; __asan_default_options;
   local: *;
 }; }

@@ -129,6 +129,14 @@ uint32_t trace_file_capacity(void) {
 }
 
 /**
+ * 把映射的页交还内核。内容还在文件里，只是不再算作进程的内存。
+ * @context 任何线程，持有记录的锁。
+ */
+void trace_file_let_go(void) {
+  madvise(trace_file, allocated, MADV_DONTNEED);
+}
+
+/**
  * 再加长一些，返回有没有成功。
  * @context 任何线程，持有记录的锁。
  */

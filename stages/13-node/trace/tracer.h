@@ -52,6 +52,7 @@ void trace_give_up(const char* reason);
 extern struct trace_header* trace_file;
 int trace_file_open(void);
 uint32_t trace_file_capacity(void);
+void trace_file_let_go(void);
 uint32_t trace_file_extend(void);
 
 /* ---- cells.c：分配格子，丢掉最旧的细节 ---- */

@@ -118,6 +118,13 @@ class Programs(Case):
             done = run(uvpool, *TRACE[1:], "env", "LD_LIBRARY_PATH=/x", *SCENE, "ownEnvironment")
             assert [pool.submitted for pool in pools()] == [1, 1] and "ld.so" not in done.stderr
 
+    def test_every_exec(self):
+        """不管用 libc 的哪个函数启动子进程，都跟得进去"""
+        starter = compiled(
+            "starter", "cc", "-D_GNU_SOURCE", source=(HERE / "starter.c").read_text()
+        )
+        assert run(*TRACE, starter).stdout.count("uvpool-trace.so") == 9
+
     def test_other_user(self):
         """从 root 换成别的用户的进程也有记录；事后，别人仍然什么也读不到"""
         os.chmod(".", 0o755)
