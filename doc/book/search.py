@@ -53,7 +53,7 @@ def listed(cell: str) -> list[str]:
 
 
 def terms(glossary: Page) -> Iterator[Record]:
-    """术语表的一行是：术语、英文和别名、意思、讲它的那一节。顺便给每一行加上锚点。"""
+    """术语表的一行是：术语、英文和别名、意思、讲它的几节。顺便给每一行加上锚点。"""
     for row in re.findall(r"<tr>\s*<td.*?</tr>", glossary.html, re.S):
         names, aliases, meaning, where = CELL.findall(row)
         anchor = listed(names)[0].replace(" ", "-")
@@ -63,7 +63,7 @@ def terms(glossary: Page) -> Iterator[Record]:
             "aliases": listed(aliases),
             "meaning": text_of(meaning),
             "url": f"{GLOSSARY[1:]}#{anchor}",
-            "section": re.findall('href="/(.*?)"', where)[0],
+            "sections": re.findall('href="/(.*?)"', where),
         }
 
 
@@ -90,7 +90,7 @@ def write(path: Path, pages: list[Page], editions: Editions, backlinks: Backlink
     found = [section for page in pages if page.url != GLOSSARY for section in sections(page)]
     glossary = [term for page in pages if page.url == GLOSSARY for term in terms(page)]
     for section in found:  # 别名只输入了一部分，也要找得到。
-        taught = [term for term in glossary if term["section"] == section["url"]]
+        taught = [term for term in glossary if section["url"] in term["sections"]]
         section["bold"] += "".join(f" {alias}" for term in taught for alias in term["aliases"])
     data = {
         "sections": found,

@@ -13,7 +13,7 @@ function pattern(words) {
 
 const find = (() => {
   const FILLER = new Set(`的 了 吗 呢 是 在 和 与 要 用 会 有 能 把 被 个 么 一下 什么 什么是 是什么
-    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思
+    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 哪个 哪些 哪里 什么时候 不用 实现 原理
     the a an of is in to why what how`.split(/\s+/));
   const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
@@ -83,11 +83,11 @@ const find = (() => {
   function relevance(section, word, wanted, isAlone) {
     const has = (text) => text.search(wanted) >= 0;
     const times = count(section.text, wanted) + 0.3 * count(section.code + section.folded, wanted);
-    const homes = word.terms.map((term) => term.section);
+    const homes = word.terms.flatMap((term) => term.sections);
     const subject = section.title.match(/^第 \d+ 章\s(.*?)：/)?.[1] ?? "";
     let score = times ? 0.7 + 1.5 * times / (times + 3) : 0;
     if (squash(subject) === word.forms[0]) score += isAlone ? 12 : 2;
-    if (homes.includes(section.url)) score += isAlone ? 9 : 1;
+    if (homes.includes(section.url)) score += isAlone ? 9 : 2;
     if (homes.map(pageOf).includes(pageOf(section.url)) && times) score += 1;
     if (has(section.title)) score += 2.5;
     if (has(section.bold)) score += 1;
@@ -95,7 +95,14 @@ const find = (() => {
     return score;
   }
 
-  // 越少见的词越重要。重要的词要出现大半；整句原样出现的再加分。
+  // 查询里相邻的两个词，在正文里也挨在一起：先后不论，同义词也算。
+  function neighbours(words) {
+    const sources = words.map((word) => `(?:${pattern(word.forms).source})`);
+    const pairs = sources.slice(1).map((second, i) => [sources[i], second]);
+    return pairs.map(([a, b]) => new RegExp(`${a}.{0,2}${b}|${b}.{0,2}${a}`, "giu"));
+  }
+
+  // 越少见的词越重要。缺了重要的词要扣分；几个词挨在一起、整句原样出现的再加分。
   function findSections(query, words) {
     const table = words.map((word) => {
       const wanted = pattern(word.forms);
@@ -104,25 +111,19 @@ const find = (() => {
     });
     const rarity = table.map((row) => Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
     const average = (values) => sum(values.map((value, w) => value * rarity[w])) / sum(rarity);
-    const phrase = pattern([squash(query)]);
+    const phrases = words.length > 1 ? [pattern([squash(query)]), ...neighbours(words)] : [];
+    const having = (text) => phrases.filter((phrase) => count(text, phrase)).length / words.length;
+    // 有术语可依时，别的词不在书里也无妨：“优雅地关闭线程池”问的还是关闭线程池。
+    const least = words.some((word) => word.terms.length || word.forms.length > 1) ? 0.25 : 0.65;
     const score = (section, i) => {
       const share = average(table.map((row) => (row[i] ? 1 : 0)));
-      if (share < 0.65) return 0;
-      let score = average(table.map((row) => row[i]));
-      const hasPhrase = (text) => words.length > 1 && count(text, phrase);
-      if (hasPhrase(section.title)) score += 3;
-      if (hasPhrase(section.text + section.code + section.folded)) score += 2;
-      return section.weight * share ** 2 * score;
+      if (share < least) return 0;
+      const { title, text, code, folded } = section;
+      const together = 3 * having(title) + 2 * having(text + code + folded);
+      return section.weight * share ** 2 * (average(table.map((row) => row[i])) + together);
     };
     return searchData.sections.map((section, i) => ({ ...section, score: score(section, i) }))
       .filter((section) => section.score).sort((a, b) => b.score - a.score).slice(0, 20);
-  }
-
-  // 一节也找不到时，去掉术语之外的词再找：“优雅地关闭线程池”问的还是关闭线程池。
-  function findLoosely(query, words) {
-    const found = findSections(query, words);
-    const core = words.filter((word) => word.terms.length || word.forms.length > 1);
-    return found.length || !core.length ? found : findSections(query, core);
   }
 
   // 一个名字在许多阶段里都有：取正在读的这个阶段的，没有就取引入它的那个阶段的。
@@ -151,7 +152,7 @@ const find = (() => {
     if (!words.length) return { marks: [], results: [] };
     const symbols = findSymbols(query, stage).slice(0, 5);
     const terms = [...new Set(words.flatMap((word) => word.terms))].slice(0, 2);
-    let sections = findLoosely(query, words);
+    let sections = findSections(query, words);
     const explained = query.match(/[_＿]/) && !terms.length && symbols[0]?.rank < 1000 &&
       symbols[0].section;
     if (explained) sections = [explained, ...sections.filter(({ url }) => url !== explained.url)];
