@@ -50,6 +50,8 @@ def run(command: list[str], settings: dict[str, str]) -> int:
 
 
 def listen_for_stop() -> None:
-    """此前的 SIGTERM 是冲着命令去的。此后再来，才是不要报告了；launcher 只发这一种。"""
-    signal.sigtimedwait([signal.SIGTERM], 0)
+    """launcher 发来 SIGTERM，是不要报告了。别人在此之前发的，是冲着命令去的。"""
+    early = signal.sigtimedwait([signal.SIGTERM], 0)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+    if early is not None and early.si_pid == os.getppid():
+        signal.raise_signal(signal.SIGTERM)

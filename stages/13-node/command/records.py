@@ -56,9 +56,8 @@ def read(path: Path) -> Optional[Pool]:
 def locate(folder: Path) -> Path:
     raw = places.raw_of(folder)
     if not (os.path.isdir(raw) and os.access(raw, os.R_OK | os.X_OK)):
-        raise Unreadable(
-            f"{printable(folder)} 里没有你能读的记录。请给出 -o 或者 UVPOOL_TRACE_FOLDER " "所指的目录；线程池启动之后，那里才有记录。"
-        )
+        cure = "请给出 -o 或者 UVPOOL_TRACE_FOLDER 所指的目录；线程池启动之后，那里才有记录。"
+        raise Unreadable(f"{printable(folder)} 里没有你能读的记录。{cure}")
     spool = places.spool_of(raw)
     if spool is not None and not spool.is_dir():
         raise Unreadable(f"这次跟踪没有收尾，记录还留在运行它的那台机器的 {printable(spool)} 里。")

@@ -5,6 +5,7 @@
  * 命令和我们在同一个进程组里，发给全组的信号（例如 Ctrl-C）它自己收得到，不能再转发。
  * 内核不说一个信号是发给谁的，所以组里还有一个证人：它也收到的，就是发给全组的。
  */
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ static const struct timespec GRACE = {.tv_nsec = 20000000};
 /** 对证人说一个数，返回它的回答。证人不在了，回答就是否。 */
 static bool ask(struct launcher_aide witness, int number) {
   bool answer = false;
-  if (write(witness.socket, &number, sizeof(number)) < 0)
+  if (send(witness.socket, &number, sizeof(number), MSG_NOSIGNAL) < 0)
     return false;
   return read(witness.socket, &answer, sizeof(answer)) > 0 && answer;
 }
@@ -42,8 +43,7 @@ static void forward(const siginfo_t* got, pid_t command,
   bool is_from_process = got->si_code <= 0;
   if (is_for_group(witness, number) && getpgid(command) == getpgrp())
     return;
-  if (is_from_process &&
-      (got->si_pid == witness.pid || got->si_pid == getpid()))
+  if (is_from_process && got->si_pid == witness.pid)
     return;
 
   bool is_for_parent = is_from_process && got->si_pid == command;
