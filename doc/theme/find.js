@@ -13,7 +13,7 @@ function pattern(words) {
 
 const find = (() => {
   const FILLER = new Set(`的 了 吗 呢 是 在 和 与 要 用 会 有 能 把 被 个 么 一下 什么 什么是 是什么
-    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 哪个 哪些 哪里 什么时候 不用 实现 原理
+    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 哪个 哪些 哪里 什么时候 不用 实现 原理 最多
     the a an of is in to why what how`.split(/\s+/));
   const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
@@ -86,6 +86,8 @@ const find = (() => {
     const homes = word.terms.flatMap((term) => term.sections);
     const subject = section.title.match(/^第 \d+ 章\s(.*?)：/)?.[1] ?? "";
     let score = times ? 0.7 + 1.5 * times / (times + 3) : 0;
+    // 很长的一节，几个不相干的词也难免都出现。
+    if (!isAlone) score /= Math.max(1, 0.6 + section.text.length / 1000);
     if (squash(subject) === word.forms[0]) score += isAlone ? 12 : 2;
     if (homes.includes(section.url)) score += isAlone ? 9 : 2;
     if (homes.map(pageOf).includes(pageOf(section.url)) && times) score += 1;
@@ -109,15 +111,15 @@ const find = (() => {
       return searchData.sections
         .map((section) => relevance(section, word, wanted, words.length < 2));
     });
-    const rarity = table.map((row) => Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
+    // 单个的汉字多半是分词剩下的碎片，少见也不算重要。
+    const rarity = table.map((row, w) => (words[w].forms[0].length > 1 ? 1 : 0.3) *
+      Math.log(1 + row.length / (1 + row.filter(Boolean).length)));
     const average = (values) => sum(values.map((value, w) => value * rarity[w])) / sum(rarity);
     const phrases = words.length > 1 ? [pattern([squash(query)]), ...neighbours(words)] : [];
     const having = (text) => phrases.filter((phrase) => count(text, phrase)).length / words.length;
-    // 有术语可依时，别的词不在书里也无妨：“优雅地关闭线程池”问的还是关闭线程池。
-    const least = words.some((word) => word.terms.length || word.forms.length > 1) ? 0.25 : 0.65;
     const score = (section, i) => {
       const share = average(table.map((row) => (row[i] ? 1 : 0)));
-      if (share < least) return 0;
+      if (share < 0.4) return 0;
       const { title, text, code, folded } = section;
       const together = 3 * having(title) + 2 * having(text + code + folded);
       return section.weight * share ** 2 * (average(table.map((row) => row[i])) + together);
