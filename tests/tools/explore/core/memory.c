@@ -28,6 +28,9 @@ static struct arena* arena;   /**< 见 struct arena */
 static size_t heap_used;      /**< 堆用了多少 */
 static char* initial_globals; /**< 全局变量的初值 */
 
+/** 程序可以没有全局变量，这一节却不能没有。 */
+__attribute__((used, section("subject"))) static long placeholder;
+
 /** 全局变量一共多大。 */
 static size_t globals_size(void) {
   return (size_t)(subject_end - subject_start);
@@ -48,7 +51,7 @@ static void* reserve(uintptr_t where, size_t size) {
 /** 在第一次执行之前调用一次。 */
 void memory_setup(void) {
   arena = reserve(UINT64_C(1) << 36, sizeof(*arena));
-  initial_globals = reserve(0, globals_size() + 1); /* 程序可以没有全局变量。 */
+  initial_globals = reserve(0, globals_size());
   memcpy(initial_globals, subject_start, globals_size());
 }
 

@@ -6,6 +6,7 @@
  * 管道和套接字不阻塞，也不传递内容，所以只给场景用。
  */
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -22,6 +23,7 @@ struct file {
   struct file* target;      /**< 写的是谁的计数；已关闭时是 NULL */
   bool is_pipe;             /**< 计数的单位是字节 */
   bool is_blocking;         /**< 计数是 0 时，读它的线程要等 */
+  bool is_epoll;            /**< 是 epoll 实例 */
   bool is_socket;           /**< 经过里不把它叫作 eventfd */
   struct file* epoll;       /**< 登记在哪个 epoll 实例里 */
   struct epoll_event event; /**< 登记的事件 */
@@ -185,7 +187,9 @@ ssize_t model_read(int fd, void* data, size_t size) {
 int model_epoll_create1(int flags) {
   ENTER();
   (void)flags;
-  return open_file(false);
+  int fd = open_file(false);
+  files[fd].is_epoll = true;
+  return fd;
 }
 ALIAS(epoll_create, epoll_create1);
 
@@ -205,24 +209,44 @@ int model_epoll_ctl(int epoll_fd, int op, int fd, struct epoll_event* event) {
   return 0;
 }
 
-/** 等登记过的描述符可读，按编号的次序报告。经过把这一步记在第一个描述符头上。 */
-int model_epoll_wait(int fd, struct epoll_event* events, int max, int timeout) {
-  ENTER();
-  struct file* epoll = file_of(fd);
+/** 等 epoll 里有描述符可读。经过把这一步记在第一个登记的描述符头上。 */
+static bool await_readable(const char* op, const struct file* epoll,
+                           uint64_t deadline) {
   struct file* first = files + 3;
   while (first < files_end() && first->epoll != epoll)
     first++;
-  uint64_t deadline = timeout < 0 ? 0 : now + (uint64_t)timeout * 1000000;
-  model_step((struct step){"epoll", first, &shadow_of(epoll)->value,
-                           .deadline = deadline});
+  const long* readable = &shadow_of(epoll)->value;
+  model_step((struct step){op, first, readable, .deadline = deadline});
+  for (struct file* file = first + 1; file < files_end(); file++)
+    if (file->epoll == epoll)
+      shadow_order(shadow_of(file));
+  trace(op, first, *readable > 0);
+  return *readable > 0;
+}
+
+/** 等登记过的描述符可读，按编号的次序报告。 */
+int model_epoll_wait(int fd, struct epoll_event* events, int max, int timeout) {
+  ENTER();
+  struct file* epoll = file_of(fd);
+  await_readable("epoll", epoll,
+                 timeout < 0 ? 0 : now + (uint64_t)timeout * 1000000);
 
   int count = 0;
-  for (struct file* file = first; file < files_end(); file++) {
-    if (file->epoll == epoll && file != first)
-      shadow_order(shadow_of(file));
+  for (struct file* file = files + 3; file < files_end(); file++)
     if (file->epoll == epoll && shadow_of(file)->value > 0 && count < max)
       events[count++] = file->event;
-  }
-  trace("epoll", first, count > 0);
   return count;
+}
+
+/** 只会限时地等一个 epoll 实例可读。 */
+int model_ppoll(struct pollfd* fds, nfds_t count,
+                const struct timespec* timeout, const void* mask) {
+  ENTER();
+  if (count != 1 || fds->events != POLLIN || timeout == NULL || mask != NULL ||
+      !file_of(fds->fd)->is_epoll)
+    fail("unsupported", NULL, 0, "ppoll 的这种用法");
+  bool is_readable =
+      await_readable("ppoll", &files[fds->fd], now + nanoseconds(timeout));
+  fds->revents = is_readable ? POLLIN : 0;
+  return is_readable;
 }

@@ -94,6 +94,8 @@ static int destroy_lock(void* lock) {
 /** 在条件变量上睡下之前放开锁。返回它被拿了几次，醒来时要交给 lock_retake。 */
 long lock_drop_for_wait(const void* mutex, const void* cond) {
   long count = shadow_of(mutex)->count;
+  if (!is_mine(mutex))
+    fail("misuse", mutex, 0, "要在条件变量上等，可是并没有拿着 %s");
   shadow_order(shadow_of(mutex));
   drop("sleep", mutex, (long)cond);
   return count;

@@ -74,6 +74,7 @@ PENDING = {
     "fd_write": "写 eventfd",
     "fd_read": "读 eventfd",
     "epoll": "从 epoll_wait 返回",
+    "ppoll": "从 ppoll 返回",
     "load": "看 {0}",
     "update": "改 {0}",
     "land": "让 {0} 落地",
@@ -99,6 +100,7 @@ WAITING = {
     "sem_wait": "等信号量 {0}",
     "once": "等别人做完 {once}",
     "epoll": "睡在 epoll_wait 里",
+    "ppoll": "睡在 ppoll 里",
     "kill": "等对方解除对信号的屏蔽",
     "spin": "自旋，等别人先走",
     "nap": "睡一会儿",
@@ -213,6 +215,8 @@ def action(event: Event, names: Names, is_suspect: bool) -> str:
         return "等到" + names.fill(names.labels[event.target], event.target)
     if event.op == "epoll":
         return "epoll_wait 返回：" + ("可读" if event.value else "没有事件")
+    if event.op == "ppoll":
+        return "ppoll 返回：" + ("可读" if event.value else "超时")
     if event.op == "free":
         return "释放 " + names.owner(event.target)
     if event.op == "say":

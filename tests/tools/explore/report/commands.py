@@ -35,7 +35,7 @@ def exit_status(result: Result) -> int:
 def show(result: Result, stage: str) -> None:
     found = finding.explain(result, settings.wants_every_step())
     settings.save_result(found.story, stage)
-    print(layout.finding(found))
+    print(layout.finding(found) + "\n", end="")  # 一次写完，接给 head 也不会半路断掉。
 
 
 def chosen_scenarios(path: str) -> list[Scenario]:

@@ -70,7 +70,7 @@ def read_entries(program: str) -> list[Entry]:
     entries: dict[int, Entry] = {}
     parents: list[Entry] = []
     pattern = r"^ <(\d+)><(\w+)>.*\(DW_TAG_(\w+)\)|^ +<\w+> +DW_AT_(\w+) *: (.*)"
-    dump = output_of("readelf", "--debug-dump=info", program)
+    dump = output_of("readelf", "--debug-dump=info,loc", program)
     for depth, offset, tag, attribute, value in re.findall(pattern, dump, re.MULTILINE):
         if attribute:
             parents[-1].attributes[attribute] = value
@@ -79,7 +79,13 @@ def read_entries(program: str) -> list[Entry]:
         parents[int(depth) :] = [entry]
         if len(parents) > 1:
             parents[-2].children.append(entry)
+    # clang 给变长数组的位置是一张表，一段代码一行；取第一行就够了。
+    lists = {
+        int(at, 16): first for at, first in re.findall(r"(?m)^    (\w{8}) .*?(\(DW_OP.*)", dump)
+    }
     for entry in entries.values():
+        if "location list" in entry.attributes.get("location", ""):
+            entry.attributes["location"] = lists.get(entry.number("location"), "")
         if "specification" in entry.attributes:  # 先有 extern 声明，名字和类型记在那里。
             entry.attributes = entries[entry.number("specification")].attributes | entry.attributes
         if "type" in entry.attributes:

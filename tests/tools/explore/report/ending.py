@@ -187,7 +187,7 @@ def circumstances(recording: Recording) -> list[Line]:
     if early := [threads[e.thread] for e in recording.events if e.op == "early"]:
         lines.append(f"{early[-1]}等够时间时，别的线程还没来得及走。机器一忙就会这样：等多久都不能代替同步。")
     racy = list(dict.fromkeys(map(recording.names.field, recording.schedule.racy)))
-    if racy and recording.failure != "race":
+    if racy and recording.failure not in ("race", "freed"):
         lines.append(f"起因是数据竞争：对 {captions.enumeration(racy, 3)} 的读写没有同步。")
     return [Line(text) for text in lines]
 

@@ -64,13 +64,14 @@ def pool_size() -> int:
     return max(int(size), 1) if size.isdecimal() else 4
 
 
-def mark_assembly(assembly: Path) -> None:
+def mark_assembly(assembly: Path, machine: str) -> None:
     """内联汇编里的读写没有插桩，探索器看不见。把它换成一个没有替身的调用，走到那里就没有结论。"""
 
     def replace(block: re.Match[str]) -> str:
         if HARMLESS_ASSEMBLY.fullmatch(re.sub(r"(?m)^\s*(#|//).*", "", block[1])):
             return block[0]
-        return f"{'bl' if os.uname().machine == 'aarch64' else 'call'} inline_asm\n{block[0]}"
+        call = "bl" if machine.startswith("aarch64") else "call"
+        return f"{call} inline_asm\n{block[0]}"
 
     text = assembly.read_text("latin-1")
     pattern = r"(?ms)^\s*(?:#|//)APP\n(.*?)^\s*(?:#|//)NO_APP\n"
@@ -100,7 +101,7 @@ def build(
     for source, object_file in zip(sources, objects):
         assembly = object_file.with_suffix(".s")
         run(*cc, *options, "-S", "-x", "c", as_operand(source), "-o", assembly)
-        mark_assembly(assembly)
+        mark_assembly(assembly, run(*cc, "-dumpmachine"))
         run(*cc, "-c", assembly, "-o", object_file)
 
     uses_pool = any(name.startswith("uv_") for name in undefined_in(objects))
