@@ -127,7 +127,8 @@ class Document:
         if token.map != [number - 1, number + len(lines) + 1]:
             sys.exit(f"{self.at(number)}: 代码块没有结束")
         if directive.kind not in ("", *FENCE_KINDS):
-            faults.report(self.at(number), f"不认识 {directive.kind}；代码块上方只能写 {'、'.join(FENCE_KINDS)}")
+            kinds = "、".join(FENCE_KINDS)
+            faults.report(self.at(number), f"不认识 {directive.kind}；代码块上方只能写 {kinds}")
         indent = self.lines[number - 1].partition(token.markup)[0]
         return Fence(number, indent, token.info.strip(), lines, directive.kind, directive.argument)
 

@@ -19,6 +19,9 @@ INLINE_HTML = re.compile(r"<!--|</?(?:br|kbd|sub|sup|code) ?/?>")
 # summary 里写不了反引号，所以像名字的词要自己认出来。
 NAME_IN_SUMMARY = re.compile(r"<code>(.+?)</code>|(\w*(?:_|->)\w+(?:(?:\.|->)\w+)*)", re.A)
 
+MARKDOWN_IN_HTML = "HTML 里的 Markdown 不生效；summary 里用 <code>，它后面要空一行"
+STRAY_STARS = "这里的星号不是强调；标点要放到星号外面，如 **粗体**：文字"
+
 
 def render(tokens: list[Token]) -> str:
     return str(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
@@ -90,7 +93,7 @@ class Typesetter:
         if token.content.lstrip().startswith("<!--"):
             return str(token.content)
         if re.search(r"\*\*|`", token.content):
-            faults.report(self.where, "HTML 里的 Markdown 不生效；summary 里用 <code>，它后面要空一行")
+            faults.report(self.where, MARKDOWN_IN_HTML)
         return NAME_IN_SUMMARY.sub(mark_name, token.content)
 
     def _inline(self, inline: Token) -> str:
@@ -106,7 +109,7 @@ class Typesetter:
             elif part.type == "html_inline" and not INLINE_HTML.match(part.content):
                 part = raw(escape(part.content))
             elif part.type == "text" and "**" in part.content:
-                faults.report(self.where, "这里的星号不是强调；标点要放到星号外面，如 **粗体**：文字")
+                faults.report(self.where, STRAY_STARS)
             parts.append(part)
         return render(parts)
 

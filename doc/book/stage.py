@@ -177,7 +177,8 @@ class Stage:
     def _require_comment(self, element: Element, symbol: Symbol) -> None:
         has_name = re.fullmatch(csource.NAME, symbol.name)
         if has_name and not description(element):
-            faults.report(f"{self.files[symbol.file].path}:{symbol.line}", f"{symbol.name} 缺少文档注释")
+            where = f"{self.files[symbol.file].path}:{symbol.line}"
+            faults.report(where, f"{symbol.name} 缺少文档注释")
 
     def _add(self, element: Element, name: str, owner: str) -> Symbol:
         where = location(element)

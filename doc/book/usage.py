@@ -39,5 +39,8 @@ def users(sharing: dict[Stage, str], wanted: str) -> str:
 
 def html(sharing: dict[Stage, str]) -> str:
     """sharing 是共用这一页的各个阶段，和这个定义在其中的地址。"""
-    lists = {title: users(sharing, title) for title in (CALLS, ADDRESSES, OTHERS)}
-    return "".join(f'<p class="users">{title}：{text}。</p>' for title, text in lists.items() if text)
+    paragraphs = ""
+    for title in CALLS, ADDRESSES, OTHERS:
+        if names := users(sharing, title):
+            paragraphs += f'<p class="users">{title}：{names}。</p>'
+    return paragraphs

@@ -15,7 +15,8 @@ IS_LOADED = """return document.readyState === "complete" &&
 
 def visit(page: str) -> None:
     browser.get(f"{BOOK.as_uri()}/{page.removeprefix(f'{BOOK}/')}")
-    until(lambda: browser.execute_script(IS_LOADED))  # 机器忙时，有的 chromedriver 不等载入完就返回。
+    # 机器忙时，有的 chromedriver 不等载入完就返回。
+    until(lambda: browser.execute_script(IS_LOADED))
 
 
 def location() -> str:

@@ -208,7 +208,8 @@ class SmallBook(unittest.TestCase):
     def test_dead_links(self) -> None:
         self.append(CHAPTER, "\n[甲](gone.md) [乙](#没有这节)\n\n![丙](gone.svg)")
         self.edit(CHAPTER, "## 加二", "## 改了名")
-        self.fails("doc", "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg", "preface.md: 链接 .*#加二")
+        in_chapter = "链接 gone.md", "链接 #没有这节", "找不到图 gone.svg"
+        self.fails("doc", *in_chapter, "preface.md: 链接 .*#加二")
 
     def test_undocumented_symbols(self) -> None:
         self.append(
@@ -299,7 +300,7 @@ class SmallBook(unittest.TestCase):
             "conclusion": [{"text": "错在第 7 步。", "place": None}],
         }
         self.append("doc/said.json", json.dumps({"stage": None, "bug": None, "story": story}))
-        self.append(CHAPTER, '\n<!-- output: cp doc/said.json "$RESULT"; echo 任何措辞 -->\n```\n```')
+        self.append(CHAPTER, '\n<!-- output: cp doc/said.json "$RESULT"; echo 1 -->\n```\n```')
         self.passes("outputs", "doc")
         self.assertRegex(
             self.page("02-two/index.html"),
@@ -317,9 +318,9 @@ class SmallBook(unittest.TestCase):
         self.fails("outputs", "会把读者留在别的目录里")
 
     def test_commands_from_any_makefile_are_known(self) -> None:
-        self.append(CHAPTER, "\n运行 `make help`、`make stage-02 install`、`make dist` 和 `make doc`。")
+        self.append(CHAPTER, "\n`make help` `make stage-02 install` `make dist` `make doc`")
         self.passes("check-outputs")
 
     def test_command_that_make_does_not_have(self) -> None:
-        self.append(CHAPTER, "\n运行 `make stage-2 tset`。\n\n```sh\nmake stage-9 diff  # 注释\n```")
+        self.append(CHAPTER, "\n`make stage-2 tset`\n\n```sh\nmake stage-9 diff  # 注释\n```")
         self.fails("check-outputs", "没有 tset", "没有 stage-9")

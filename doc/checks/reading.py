@@ -236,7 +236,6 @@ class Looks(BookTest):
             screen(width, scheme)
             for page in (page for pattern in patterns + sources for page in BOOK.glob(pattern)):
                 visit(str(page))
-                faults += [
-                    f"{location()}，宽 {width}：{fault}" for fault in browser.execute_script(INSPECT)
-                ]
+                where = f"{location()}，宽 {width}"
+                faults += [f"{where}：{fault}" for fault in browser.execute_script(INSPECT)]
         self.assertEqual(faults, [])

@@ -3,7 +3,8 @@
 .PHONY: outputs check-outputs check-book check-libuv
 
 BROWSERS = chromium firefox
-IN_BROWSER = $(SYSTEM_PYTHON) unittest $(addprefix doc.checks.,reading search published players playing)
+IN_BROWSER = $(SYSTEM_PYTHON) unittest \
+  $(addprefix doc.checks.,reading search published players playing)
 
 ### [stage-N] outputs [PAGES=...]: 用真实的运行结果填写文稿里空着或过期的输出
 outputs:

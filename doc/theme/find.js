@@ -7,14 +7,14 @@ const squash = (text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p
 // 认出这些词的正则表达式。西文只从词头认起，免得 io 配上 function。
 function pattern(words) {
   const one = (word) => (/^[a-z]/.test(word) ? "(?<![a-z])" : "") +
-    [...word].join("[^\\p{L}\\p{N}]{0,2}");
-  return new RegExp(words.toSorted((a, b) => b.length - a.length).map(one).join("|"), "giu");
+    [...word].join("[^a-z0-9一-鿿]{0,2}");
+  return new RegExp(words.toSorted((a, b) => b.length - a.length).map(one).join("|"), "gi");
 }
 
 const find = (() => {
   const FILLER = new Set(`的 了 吗 呢 是 在 和 与 要 用 会 有 能 把 被 个 么 一下 什么 什么是 是什么
-    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 哪个 哪些 哪里 什么时候 不用 实现 原理 最多
-    the a an of is in to why what how`.split(/\s+/));
+    为什么 为何 怎么 怎样 怎么样 怎么办 如何 是不是 多少 意思 哪个 哪些 哪里 什么时候
+    不用 实现 原理 最多 the a an of is in to why what how`.split(/\s+/));
   const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -101,7 +101,7 @@ const find = (() => {
   function neighbours(words) {
     const sources = words.map((word) => `(?:${pattern(word.forms).source})`);
     const pairs = sources.slice(1).map((second, i) => [sources[i], second]);
-    return pairs.map(([a, b]) => new RegExp(`${a}.{0,2}${b}|${b}.{0,2}${a}`, "giu"));
+    return pairs.map(([a, b]) => new RegExp(`${a}.{0,2}${b}|${b}.{0,2}${a}`, "gi"));
   }
 
   // 越少见的词越重要。缺了重要的词要扣分；几个词挨在一起、整句原样出现的再加分。
