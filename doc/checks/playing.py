@@ -24,6 +24,18 @@ while (!game.dataset.outcome) {
 }
 return places.size > 1 ? [...faults, "版面跳动"] : [...faults];
 """
+# 把每一种过关的走法都在正确的代码上重走；返回其中没有停在 guard 上，或者停得没有道理的。
+RETRACE_ALL = """
+const {challenge: {right, guard}, budget, frame} = arguments[0].game;
+const {allowed, after, retrace} = PlayerRules;
+const wins = (frame, moves) => frame.node.failure ? [moves] :
+  allowed(frame, budget).flatMap((move) => wins(after(frame, move), [...moves, move]));
+return wins(frame, []).filter((moves) => {
+  const {frames, stuck} = retrace(moves, right, budget);
+  if (guard) return !frames.some((each) => each.caption.includes(guard));
+  return stuck !== undefined && frames.at(-1).threads[stuck].state !== "waiting";
+}).map((moves) => moves.map((move) => move.pick).join(""));
+"""
 BLOCK_STORAGE = """
 const refuse = () => { throw new DOMException("blocked", "SecurityError"); };
 for (const name of ["localStorage", "sessionStorage"])
@@ -91,6 +103,10 @@ class Challenges(BookTest):
         visit("challenges.html")
         self.assertEqual(solved(), list(CHALLENGES))
 
+    def test_every_win_is_stopped_where_the_explanation_says(self):
+        for name in CHALLENGES:
+            self.assertEqual(browser.execute_script(RETRACE_ALL, open_game(name)), [], name)
+
     def test_each_is_in_a_chapter_and_loads_only_when_opened(self):
         pages = [BOOK / "primer.html", *BOOK.glob("0[2-7]-*/index.html")]
         html = "".join(page.read_text("utf-8") for page in pages)
@@ -109,7 +125,7 @@ class Challenges(BookTest):
         self.assertEqual(picks(), "000")
         type_keys("r")
         self.assertEqual(picks(), "")
-        type_keys("f", "111", "000", "1")
+        type_keys("f", "1", "000", "1")
         self.assertEqual(solved(), [])
         type_keys("f")
         self.assertIn("卡死了", one(".result").text)
@@ -134,7 +150,7 @@ class Challenges(BookTest):
 
     def test_the_lost_update_shows_what_each_thread_has_read(self):
         open_game("lost-update", "001122")
-        self.assertEqual(texts(".aside"), ["看到 count 是 0"] * 2)
+        self.assertEqual(texts(".aside"), ["读到的是 0"] * 2)
         self.assertEqual(texts(".counter"), ["count0"])
 
     def test_a_link_carries_the_moves_and_earns_no_tick(self):

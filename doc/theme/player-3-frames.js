@@ -65,15 +65,23 @@ class Player {
     return isMostlyVisible || this.figure.contains(document.activeElement) ? visible : 0;
   }
 
-  // 按键归屏幕上最显眼的播放器。焦点要是还留在已经滚走的那个里，就先把它带过来。
+  // 按键归谁：有焦点的控件还看得见，就归它所在的播放器；否则归屏幕上最显眼的那个。
+  static ownerOf(target, focused) {
+    const { top, bottom } = target.getBoundingClientRect();
+    if (focused && target !== focused.figure && top >= 0 && bottom <= innerHeight) return focused;
+    return Player.all.filter((player) => player.presence() > 0)
+      .sort((a, b) => b.presence() - a.presence())[0];
+  }
+
+  // 焦点要是还留在已经滚走的播放器里，就先把它带过来。
   static route(event) {
-    const isChord = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    const isChord = event.altKey || event.ctrlKey || event.metaKey ||
+      (event.shiftKey && !/^\w$/.test(event.key));
     const isTaken = event.target.closest("input:not(.track *), textarea, select, pre");
     if (isChord || isTaken || event.key === "Tab") return;
 
-    const [owner] = Player.all.filter((player) => player.presence() > 0)
-      .sort((a, b) => b.presence() - a.presence());
     const focused = Player.all.find((player) => player.figure.contains(event.target));
+    const owner = Player.ownerOf(event.target, focused);
     if (focused && focused !== owner) {
       event.target.blur();
       owner?.figure.focus({ preventScroll: true });

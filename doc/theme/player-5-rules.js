@@ -80,8 +80,8 @@ const PlayerRules = (() => {
     const wakes = moves.filter((move) => move.pick !== move.thread).map((move) => move.pick);
     const frames = [opening(program)];
 
-    function step(thread) {
-      const own = allowed(frames.at(-1), budget).filter((move) => move.thread === thread);
+    function step(thread, preemptions) {
+      const own = allowed(frames.at(-1), preemptions).filter((move) => move.thread === thread);
       const move = frames.at(-1).node.question === "wake"
         ? own.find((each) => each.pick === wakes[0]) ?? own[0] : own[0];
       if (move && move.pick !== thread) wakes.shift();
@@ -94,7 +94,8 @@ const PlayerRules = (() => {
       const goal = turn.findLast((move) => known.has(move.deed))?.deed;
       const isBehind = () =>
         goal && count(frames.map((frame) => frame.move), goal) < count(wanted, goal);
-      while ((isBehind() || !isPreempted) && step(thread));
+      while (isBehind() && step(thread, budget));
+      while (!isPreempted && step(thread, frames.at(-1).spent));
       const hasEnded = frames.at(-1).threads[thread].state === "absent";
       if (isBehind() && !hasEnded) return { frames, stuck: thread };
     }

@@ -41,7 +41,7 @@ CHALLENGES = load()
 
 
 def card(name: str) -> str:
-    """数据等读者点了“开始”才加载，见 doc/theme/player-7-cards.js。"""
+    """数据等读者点了“开始”才加载，见 doc/theme/player-8-cards.js。"""
     challenge, number = CHALLENGES[name], list(CHALLENGES).index(name) + 1
     return (
         f'<figure class="player challenge" id="challenge-{name}" data-name="{name}">'

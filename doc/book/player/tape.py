@@ -91,14 +91,17 @@ class Tape:
         """在播放器的画面上，添上每个线程的下一步和它的位置。"""
         picture = self.board.picture()
         for thread, position in fork.positions.items():
-            card, latest = picture["threads"][thread], self.latest.get(thread)
+            card = picture["threads"][thread]
             card.update(script.locate(position, self.place(position), self.names))
             if status := self.status(fork, thread):
                 card["state"], card["text"] = status
-            if latest and is_between_read_and_write(latest.events[-1], position):
-                card["aside"] = [latest.caption]
+            card["aside"] += self.value_in_hand(position)
         return picture
 
-
-def is_between_read_and_write(done: Event, position: Event) -> bool:
-    return (done.op, position.text) == ("read", "write") and done.target == position.target
+    def value_in_hand(self, position: Event) -> list[str]:
+        """线程读了一个变量，正要写回去：它手里是读到的那个值。"""
+        latest, name = self.latest.get(position.thread), self.names.field(position.target)
+        if not latest or position.text != "write" or name not in latest.state.counters:
+            return []
+        has_read = latest.op == "read" and latest.events[-1].target == position.target
+        return [f"读到的是 {latest.state.counters[name]}"] if has_read else []

@@ -3,23 +3,12 @@
 const Game = (() => {
   const { element, button } = PlayerParts;
   const { after, allowed, follow, solve, nodesOf, retrace } = PlayerRules;
-  const CONTEXT_LINES = 4;
   const HOW_TO = "点一个线程（或者按它的数字键），它就走一步。把还能走的线程换掉，算一次抢占。";
   const LEGEND = [
     ["抢占", "把还能往下走的线程换掉；它自己走不动了再换人，不算"],
     ["0 1 2 …", "让这个线程走一步"], ["← →", "撤销，重做"], ["H", "提示"], ["R", "重来"],
     ["F", "快进到下一个有得选的地方"],
   ];
-
-  // 一行可以复制的文字。
-  function copyable(label) {
-    const field = Object.assign(element("input", ""), { readOnly: true, ariaLabel: label });
-    field.onfocus = () => field.select();
-    const copy = button("", () => navigator.clipboard.writeText(field.value).then(
-      () => (copy.textContent = "已复制"), () => field.focus()), "复制");
-    copy.onblur = () => (copy.textContent = "复制");
-    return { field, row: element("div", "copyable", label, field, navigator.clipboard ? copy : "") };
-  }
 
   return class extends Player {
     // host 是这一关和外界的联系：linkTo(名字, 走法) 给出链接，onWin() 记下过关。
@@ -30,10 +19,8 @@ const Game = (() => {
       this.result = element("div", "result");
       this.result.tabIndex = -1;
       this.flaw = element("div", "flaw");
-      this.watchers = element("div", "watchers");
-      this.log = element("ol", "log");
-      this.link = copyable("链接");
-      this.command = copyable("在终端里重放");
+      this.code = new GamePanels.Code(this.source);
+      this.share = new GamePanels.Share();
       this.back.append("← 撤销");
       this.forward.append("→");
       this.forward.ariaLabel = this.forward.title = "重做";
@@ -48,14 +35,14 @@ const Game = (() => {
         element("div", "controls", this.tally, button("hint", this.ownKeys.h, "提示"),
           button("restart", this.ownKeys.r, "重来"), this.back, this.forward),
         this.board, this.caption, this.notes,
-        element("div", "stage", this.watchers, this.source, this.result), this.track,
-        element("details", "legend", element("summary", "", "走过的步骤，分享"),
-          this.link.row, this.command.row, this.log),
+        element("div", "stage", this.code.tabs, this.source, this.result), this.track,
+        this.share.details,
         PlayerParts.legend("图例和按键", [...PlayerBoard.symbols(pictures), ...LEGEND]));
     }
 
     get isWrong() { return this.run.root === this.challenge.wrong.root; }
-    get path() { return this.run.frames.slice(1, this.at + 1); }
+    get moves() { return this.run.frames.slice(1, this.at + 1).map((frame) => frame.move); }
+    get picks() { return this.moves.map((move) => move.pick).join(""); }
 
     // 回到写错的代码，照着 picks 走。
     restart(picks) {
@@ -116,8 +103,8 @@ const Game = (() => {
 
     tryCorrect() {
       const { right, guard, mend } = this.challenge;
-      this.winning = this.path.map((frame) => frame.move.pick).join("");
-      const { frames, stuck } = retrace(this.path.map((frame) => frame.move), right, this.budget);
+      this.winning = this.picks;
+      const { frames, stuck } = retrace(this.moves, right, this.budget);
       const end = frames.at(-1);
       const guarded = guard && frames.findLast((frame) => frame.caption.includes(guard));
       const saved = guarded || end;
@@ -137,12 +124,12 @@ const Game = (() => {
       const hadFocus = this.figure.contains(document.activeElement);
       const focusedCard = this.cards?.indexOf(document.activeElement);
       super.show(step);
-      const { node, spent, thread } = this.frame;
+      const { spent } = this.frame;
       this.drawCards();
       this.drawResult();
-      this.drawPath();
-      const isTraceable = (i) => this.frame.threads[i]?.file;
-      this.watch([thread, ...node.moves.map((move) => move.pick)].find(isTraceable) ?? 0);
+      this.code.show(this.run, this.frame);
+      const link = this.host.linkTo(this.challenge.name, this.picks);
+      this.share.show(this.run, this.moves, this.isWrong && link, this.challenge.command);
       this.tally.replaceChildren(...(this.budget
         ? [`最多抢占 ${this.budget} 次`, element("small", "", `还剩 ${this.budget - spent} 次`)]
         : ["不许抢占"]));
@@ -175,7 +162,7 @@ const Game = (() => {
         if (move?.cost) card.append(element("span", "tag", "抢占"));
         if (move && node.question === "wake") card.append(element("span", "tag", "唤醒它"));
         card.ariaDisabled = !playable.includes(move);
-        card.onfocus = card.onmousemove = () => this.watched !== i && this.watch(i);
+        card.onfocus = card.onmousemove = () => this.code.watch(i);
         box.replaceWith(card);
         return card;
       });
@@ -195,26 +182,6 @@ const Game = (() => {
           button("step", () => this.restart(this.winning), "回到写错的代码"), this.onward()),
         PlayerParts.patch(patch));
       }
-    }
-
-    // 显示 thread 接下来要执行的那一行；停在附近的线程也标出来。
-    watch(thread) {
-      const { run, frame } = this;
-      const place = frame.threads[thread];
-      this.watched = thread;
-      if (!this.watchers.children.length) {
-        this.watchers.append("下一行：", ...run.threads.map((name, i) =>
-          button(`t${i}`, () => this.watch(i), name)));
-      }
-      [...this.watchers.children].forEach((tab, i) => (tab.ariaPressed = i === thread));
-      if (!place?.file)
-        return this.source.replaceChildren(element("p", "hint", place?.text ?? "还没有创建"));
-      const decorate = (row, line) => {
-        row.classList.toggle("marked", place.file === run.file && run.marked.includes(line));
-        row.prepend(element("s", "", ...frame.threads.map((each, i) =>
-          (each.file === place.file && each.line === line ? element("kbd", `t${i}`, i) : ""))));
-      };
-      this.source.replaceChildren(...PlayerParts.source(run, place, CONTEXT_LINES, decorate));
     }
 
     drawResult() {
@@ -243,17 +210,6 @@ const Game = (() => {
       const { next } = this.challenge;
       const link = element("a", "", next ? `下一关：${next.title}` : "全部的挑战");
       return Object.assign(link, { href: this.host.linkTo(next?.name) });
-    }
-
-    drawPath() {
-      const moves = this.path.map((frame) => frame.move);
-      this.log.replaceChildren(...moves.map(({ thread, caption }) =>
-        element("li", "", element("b", `t${thread}`, this.run.threads[thread]), caption)));
-      this.link.row.hidden = this.command.row.hidden = !this.isWrong;
-      const { name, command } = this.challenge;
-      this.link.field.value = this.host.linkTo(name, moves.map((move) => move.pick).join(""));
-      const typed = [this.run, ...moves].flatMap((each) => each.typed);
-      this.command.field.value = `echo ${[...typed, "q"].join(" ")} | ${command}`;
     }
   };
 })();

@@ -80,6 +80,8 @@
     addEventListener("pageshow", showTicks);
     addEventListener("storage", showTicks);
     addEventListener("hashchange", openLink);
+    // 链接和地址栏里的一样时，没有 hashchange。
+    addEventListener("click", (event) => event.target.href === location.href && openLink());
     showTicks();
     openLink();
   }
