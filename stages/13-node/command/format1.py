@@ -18,6 +18,7 @@ NAME = Struct("=64s184sQ")  # 任务的文件、符号和偏移
 RECORD = Struct("=3Q2Hi4H")
 NAMES_AT = HEADER.size + columns.MAX_WORKERS * WORKER.size
 RECORDS_AT = NAMES_AT + 256 * NAME.size
+LONGEST_START = 60 * 10**9  # 线程池是为第一个请求才启动的。
 
 
 class Header(NamedTuple):
@@ -115,6 +116,8 @@ def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:
         add_requests(pool, data)
         cpu, starved = map(sum, zip(*WORKER.iter_unpack(data[HEADER.size : NAMES_AT])))
 
+    if pool.queued and pool.queued[0] - pool.began > LONGEST_START:
+        raise Unreadable(columns.IMPOSSIBLE)
     pool.thread = array("I", [0]) * len(pool)
     pool.caller = array("I", [0]) * len(pool)
     pool.parent = array("i", [-1]) * len(pool)

@@ -39,12 +39,16 @@ class Limit(Case):
         for begin, end in pool.spans:
             ran = [number[i] for i in number if pool.ended[i] > begin and pool.started[i] < end]
             assert not ran or ran == list(range(ran[0], ran[-1] + 1))
-        for since, until_, longest in (
+        for begins, ends, longest in (
             (pool.queued, pool.started, stats.wait.longest),
             (pool.ended, pool.collected, stats.back.longest),
         ):
-            (worst,) = (i for i in number if until_[i] - since[i] == longest)
-            assert any(b <= since[worst] and until_[worst] <= e for b, e in pool.spans), pool.spans
+            ((begin, end),) = {
+                (begins[i], ends[i]) for i in number if ends[i] - begins[i] == longest
+            }
+            assert any(span.begin <= begin and end <= span.end for span in pool.spans), pool.spans
+            # 始终有 16 个请求在途，陪着它等的也该留着。
+            assert sum(pool.queued[i] <= end and begin <= pool.collected[i] for i in number) >= 8
 
     def test_histograms(self):
         """从直方图算出的合计，和逐个请求算出的一致"""
