@@ -177,7 +177,7 @@ class Analysis:
         """对不上调用处的请求不在其中。"""
         sums: Counter[Line] = Counter()
         for index, amount in amounts.items():
-            if self.sites and (site := self.sites[index]):
+            if site := self.sites[index]:
                 sums[Line(self.pool.kind[index], *site)] += amount
         return sums
 
@@ -186,6 +186,8 @@ class Analysis:
 
     def line_shares(self) -> dict[Line, float]:
         """各行占了几成，大的在前。有请求挡了路，就按挡路的份来算，否则按执行的时间。"""
+        if not self.sites:
+            return {}
         blamed = [self.culprits[cause] for cause in self.causes if self.culprits[cause]]
         amounts = blamed[0] if blamed else {i: self.run_time(i) for i in self.executed}
         whole = max(1, sum(amounts.values()))

@@ -1,5 +1,4 @@
 """report 改之前 改之后：把两次运行并排放着，变好的和变差的都说。"""
-from itertools import zip_longest
 from typing import Iterator, Optional
 
 from . import findings, terminal
@@ -17,21 +16,22 @@ SHOWN = 3
 NOTHING = Totals(0, 0, Spread(), Spread(), Spread(), Doing())
 
 
-def pairs(before: list[Analysis], after: list[Analysis]) -> list[Pair]:
-    """命令行相同的进程配成一对，其余的按请求的多少来配。问题大的在前。"""
-    found: list[Pair] = []
-    old_rest, new_rest = [], list(after)
-    for old in before:
-        new = next((new for new in new_rest if new.pool.arguments == old.pool.arguments), None)
-        if new is None:
-            old_rest.append(old)
-        else:
-            new_rest.remove(new)
-            found.append((old, new))
-    for rest in old_rest, new_rest:
-        rest.sort(key=lambda facts: -facts.pool.submitted)
-    found += zip_longest(old_rest, new_rest)
-    return sorted(found, key=lambda pair: max(f.severity for f in pair if f), reverse=True)
+def likeness(one: Pool, other: Pool) -> tuple[bool, int, int]:
+    shared_arguments = set(one.arguments) & set(other.arguments)
+    shared_kinds = set(one.kinds) & set(other.kinds)
+    return one.arguments == other.arguments, len(shared_arguments), len(shared_kinds)
+
+
+def take_pair(before: list[Analysis], after: list[Analysis]) -> Pair:
+    """取走问题最大的进程，和另一边最像它的那个。"""
+    worst = max(before[:1] + after[:1], key=lambda facts: facts.severity)
+    is_old = worst in before[:1]
+    own, others = (before, after) if is_old else (after, before)
+    own.remove(worst)
+    twin = max(others, key=lambda facts: likeness(worst.pool, facts.pool), default=None)
+    if twin is not None:
+        others.remove(twin)
+    return (worst, twin) if is_old else (twin, worst)
 
 
 def totals_by_name(facts: Analysis) -> dict[str, Totals]:
@@ -124,9 +124,11 @@ def pair_lines(pair: Pair) -> Iterator[str]:
 
 
 def summary(before: list[Analysis], after: list[Analysis], notes: list[str]) -> str:
-    found = pairs(before, after)
-    lines = [line for pair in found[:SHOWN] for line in pair_lines(pair)]
-    if len(found) > SHOWN:
-        lines.append(f"另外 {len(found) - SHOWN} 对进程的问题更小，没有列出。")
+    before, after = list(before), list(after)
+    lines: list[str] = []
+    for _ in range(min(SHOWN, max(len(before), len(after)))):
+        lines += pair_lines(take_pair(before, after))
+    if before or after:
+        lines.append(f"另外 {len(before) + len(after)} 个进程的问题更小，没有列出。")
     notes = [*notes, "还没有提交、在程序里排着队的请求，不在这些数字里。"]
     return "\n".join([*lines, *("uvpool：" + note for note in notes)])

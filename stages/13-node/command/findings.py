@@ -1,5 +1,5 @@
 """把分析写成给人看的结论。终端和网页说的是同样的话。"""
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Iterator, NamedTuple, Optional
 
 from .advice import CAUSES, DOUBTS, request
@@ -99,26 +99,31 @@ def coverage(pool: Pool) -> Iterator[str]:
         yield "这是第 1 版的记录，没有等循环线程的时间，所以看不出循环线程忙不忙。"
     if not pool.is_complete:
         spans = "、".join(
-            f"第 {(begin - pool.began) / 1e9:.1f} 到 {(end - pool.began) / 1e9:.1f} 秒"
+            f"第 {(begin - pool.began) / 1e9:.1f} 秒起的 {duration(end - begin)}"
             for begin, end in pool.spans
         )
-        yield f"只有{spans}留着细节（{len(pool)} 个请求），结论出自这里；“各种请求”是全程的。"
+        yield f"只有{spans}留着细节，结论出自这里；“各种请求”是全程的。"
 
 
 def lines_of_code(facts: Analysis) -> Section:
-    if not facts.sites:
-        return Section("", [])
-    counts = facts.line_counts()
+    """静态文件每个都是一个路由，所以一行代码的路由太多时，就并成一行。"""
+    counts, shares = facts.line_counts(), facts.line_shares()
+    routes = Counter((line.kind, line.site) for line in counts)
+    groups = defaultdict(list)
+    for line in counts:
+        many = routes[line.kind, line.site]
+        groups[line._replace(route=f"{many} 个路由") if many > LISTED else line].append(line)
+    weights = {key: sum(shares.get(line, 0) for line in lines) for key, lines in groups.items()}
     rows = [
         [
-            line.route or "-",
-            path_tail(line.site or "-", 36),
-            facts.pool.kinds[line.kind],
-            str(counts[line]),
-            percent(share, 1),
+            key.route or "-",
+            path_tail(key.site or "-", 36),
+            facts.pool.kinds[key.kind],
+            str(sum(counts[line] for line in groups[key])),
+            percent(weights[key], 1),
         ]
-        for line, share in list(facts.line_shares().items())[:LISTED]
-        if share >= 0.01
+        for key in sorted(weights, key=weights.__getitem__, reverse=True)[:LISTED]
+        if weights[key] >= 0.01
     ]
     unmatched = facts.sites.count(None)
     notes = [f"有 {unmatched} 个请求对不上调用处，没有算进任何一行。"] if unmatched else []

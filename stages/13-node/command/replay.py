@@ -66,10 +66,12 @@ def usable_cores(pool: Pool) -> float:
 
 
 def computing_share(pool: Pool, index: int) -> float:
-    doing = pool.doing.get(index)
-    if doing is None or sum(doing) < MIN_SAMPLES:
-        doing = pool.totals[pool.kind[index]].doing
-    return doing.computing / max(1, sum(doing))
+    """一个请求的几次采样很粗，所以只在它和同类大不相同时才用。"""
+    usual = pool.totals[pool.kind[index]].doing
+    own = pool.doing.get(index, usual)
+    usual_share, own_share = (doing.computing / max(1, sum(doing)) for doing in (usual, own))
+    is_unusual = sum(own) >= MIN_SAMPLES and abs(own_share - usual_share) > 0.5
+    return own_share if is_unusual else usual_share
 
 
 def jobs_of(pool: Pool, requests: list[int], cores: float) -> dict[int, Job]:

@@ -3,6 +3,7 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import Callable, NamedTuple, Optional, Sequence
 
+from . import progress
 from .causes import MS, NOTICEABLE, STALL, activity, executed
 from .model import Pool, Spread, rank, spread
 from .replay import Outcome, Workload
@@ -81,6 +82,7 @@ def waits_by_kind(load: Workload, outcome: Outcome) -> dict[int, Spread]:
 
 def predict(load: Workload, size: int) -> dict[int, Spread]:
     """种类 → 排队的时间。下一次运行就会是另一个数的，不在其中。"""
+    progress.step(f"正在按 {size} 个线程重放")
     outcome = load.replay(size)
     found = waits_by_kind(load, outcome)
     for seed in range(1, TRIALS + 1):
@@ -133,7 +135,7 @@ def study(pool: Pool, waiters: Counter[int], holders: Counter[int], sizes: Seque
     if not (waiters or sizes):
         return Sizing()
     runs = {i: pool.ended[i] - pool.started[i] for i in executed(pool)}
-    if not runs:
+    if not (runs and pool.spans):
         return Sizing(doubt="unknown")
     long_runs = {i: run for i, run in runs.items() if run >= NOTICEABLE}
     if doubt := doubt_about(pool, holders or long_runs):
