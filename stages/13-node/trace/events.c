@@ -8,6 +8,8 @@
 /** 一个线程正在做的事。 */
 struct trace_thread {
   bool holds_pool;                 /**< 是否拿着线程池的锁 */
+  struct libuv_node* taken;        /**< 刚取走、还没记下的请求 */
+  uint64_t taken_at;               /**< 取走它的时刻 */
   struct trace_slip* running;      /**< 正在执行的请求 */
   const pthread_mutex_t* way_back; /**< 做完之后要拿的 wq_mutex */
   pthread_mutex_t* cancelling;     /**< uv_cancel 刚才拿过的 wq_mutex */
@@ -39,11 +41,22 @@ static uv_work_t* on_submit(struct libuv_node* node) {
 }
 
 /**
- * 开始。
+ * 开始。只记下时刻，别的等放了锁再做：这把锁多拿一会儿，所有的线程都跟着慢。
  * @context 工作线程，持有 libuv 的 mutex。
  */
 static void on_start(struct libuv_node* node) {
-  uv_req_t* req = trace_followed(node);
+  self.taken = node;
+  self.taken_at = trace_clock(CLOCK_MONOTONIC);
+}
+
+/**
+ * 刚才取走了请求的话，把它记下来。
+ * @context 任何线程，刚放开一把锁。
+ */
+void trace_after_unlock(void) {
+  struct libuv_node* node = self.taken;
+  self.taken = NULL;
+  uv_req_t* req = node == NULL ? NULL : trace_followed(node);
   if (req == NULL)
     return;
   struct trace_description what;
@@ -51,7 +64,7 @@ static void on_start(struct libuv_node* node) {
   if (self.running->cell == 0)
     trace_describe(req, &what);
   self.way_back = &LIBUV_OWNER(node, struct uv__work, wq)->loop->wq_mutex;
-  trace_record_start(self.running, &what);
+  trace_record_start(self.running, &what, self.taken_at);
 }
 
 /**

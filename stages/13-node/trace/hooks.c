@@ -47,6 +47,7 @@ int trace_mutex_lock(pthread_mutex_t* mutex) {
 int trace_mutex_unlock(pthread_mutex_t* mutex) {
   uv_work_t* submitted = trace_before_unlock(mutex);
   int err = IN_LIBC(pthread_mutex_unlock)(mutex);
+  trace_after_unlock();
   if (submitted != NULL)
     trace_name_work(submitted, TRACE_SLIP(submitted)->kind);
   return err;

@@ -208,12 +208,11 @@ static void take_turn(const struct trace_slip* slip) {
 }
 
 /**
- * 开始。请求还没有格子，才用得着 what。
- * @context 工作线程，持有 libuv 的 mutex。
+ * 在 now 开始了。请求还没有格子，才用得着 what。
+ * @context 工作线程，不持锁。
  */
 void trace_record_start(struct trace_slip* slip,
-                        const struct trace_description* what) {
-  uint64_t now = trace_clock(CLOCK_MONOTONIC);
+                        const struct trace_description* what, uint64_t now) {
   if (needs_lock(slip, now) ||
       trace_is_worst_stall(TRACE_WAIT, now - slip->since)) {
     trace_lock();

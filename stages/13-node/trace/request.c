@@ -110,7 +110,7 @@ void trace_follow(struct libuv_node* node) {
 
 /**
  * node 所在的请求，如果我们跟着它；否则是 NULL。
- * @context 任何线程，持有 node 所在队列的锁。
+ * @context 持有 node 所在队列的锁的线程，或者取走了它的工作线程。
  */
 uv_req_t* trace_followed(struct libuv_node* node) {
   struct uv__work* w = LIBUV_OWNER(node, struct uv__work, wq);
@@ -145,7 +145,7 @@ static const char* address_of(const uv_getnameinfo_t* req, char* text) {
 
 /**
  * 说出还没开始执行的 req 是什么。
- * @context 任何线程，持有 libuv 的 mutex。
+ * @context 提交它的线程，持有 libuv 的 mutex；或者取走了它的工作线程。
  */
 void trace_describe(const uv_req_t* req, struct trace_description* what) {
   const char* text = NULL;

@@ -115,7 +115,7 @@ void trace_record_unrecognised(void);
 bool trace_record_submit(struct trace_slip* slip,
                          const struct trace_description* what);
 void trace_record_start(struct trace_slip* slip,
-                        const struct trace_description* what);
+                        const struct trace_description* what, uint64_t now);
 void trace_record_finish(struct trace_slip* slip);
 void trace_record_cancel(struct trace_slip* slip);
 void trace_record_callback(struct trace_slip* slip);
@@ -159,3 +159,4 @@ bool trace_is_near_pool(const void* address);
 void trace_before_lock(const pthread_mutex_t* mutex);
 void trace_after_lock(pthread_mutex_t* mutex);
 uv_work_t* trace_before_unlock(pthread_mutex_t* mutex);
+void trace_after_unlock(void);
