@@ -7,7 +7,7 @@ const Game = (() => {
   const LEGEND = [
     ["抢占", "把还能往下走的线程换掉；它自己走不动了再换人，不算"],
     ["0 1 2 …", "让这个线程走一步"], ["← →", "撤销，重做"], ["H", "提示"], ["R", "重来"],
-    ["F", "快进到下一个有得选的地方"],
+    ["F", "只有一种走法时，快进到下个岔口"],
   ];
 
   return class extends Player {
@@ -51,7 +51,7 @@ const Game = (() => {
       this.drawFlaw(wrong);
       this.load({ ...wrong, frames }, frames.length - 1);
       if (frames.length <= picks.length)
-        this.say("refusal", `链接里的第 ${frames.length} 步在这份代码上走不通，所以停在了它前面。`);
+        this.say("refusal", `链接里的第 ${frames.length} 步走不通，所以停在了它前面。`);
     }
 
     pick(thread) {
@@ -147,7 +147,7 @@ const Game = (() => {
       if (note) this.say("fork", note);
       else if (node.question === "wake") this.say("key", "不止一个线程睡着。唤醒谁？由你来挑。");
       else if (choices === 1 && this.at > 0)
-        this.say("idle", "现在只有一种走法。", button("step", this.ownKeys.f, "快进到有得选的地方"));
+        this.say("idle", "现在只有一种走法。", button("step", this.ownKeys.f, "快进到下个岔口"));
       else this.say("idle", choices ? HOW_TO : "");
     }
 

@@ -44,8 +44,9 @@ def draw(threads: list[str], frames: list[Frame]) -> str:
         ]
     for number, (before, frame) in enumerate(zip(frames, frames[1:]), 1):
         x, y, colour = lanes[frame["thread"]], ROW * (number + 1), COLOURS[frame["thread"]]
+        label = f"★ {number}" if "note" in frame else str(number)
         parts += [
-            text(40, y, "★ " * ("note" in frame) + str(number), 'fill="#6b665c" text-anchor="end"'),
+            text(40, y, label, 'fill="#6b665c" text-anchor="end"'),
             f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>',
             text(x + 12, y, frame["caption"], f'fill="{colour}"'),
         ]

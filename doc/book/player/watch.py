@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,37 +10,39 @@ from tests.tools.explore.report import captions, hunt, layout, story
 from tests.tools.explore.report.explorer import Scenario, Schedule, scenario_named
 from tests.tools.explore.report.recording import Recording, record
 from . import frames, timeline
+from .forks import Fork, forks_of
 from .frames import Frame
 from .runs import DELAY, PLAYERS, Good, Player
 
 Run = dict[str, Any]
+RUNS = "doc/book/player/runs.py"
+
+
+def fork_after(words: str, start: int, question: str, recording: Recording) -> Fork:
+    """从第 start 件事起找到含有 words 的一步，返回它之后的第一个问 question 的岔口。"""
+    index_of = {id(event): i for i, event in enumerate(recording.events)}
+    said = [index_of[id(step.events[0])] for step in recording.steps if words in step.caption]
+    seen = min((index for index in said if index >= start), default=len(index_of))
+    for fork in forks_of(recording.events):
+        if fork.index > seen and fork.is_choice and fork.question == question:
+            return fork
+    raise SystemExit(f"{RUNS}: 没有“{words}”这一步，或者它之后没有岔口")
 
 
 def follow(scenario: Scenario, cues: Sequence[tuple[str, str]]) -> Recording:
     """照着 cues 调度：每一条都在它说的那一步之后的第一个岔口生效。"""
     recording, start = record(Schedule(scenario)), 0
     for words, thread in cues:
-        events = recording.events
-        order = {id(event): i for i, event in enumerate(events)}
-        forks = [i for i, event in enumerate(events) if event.op == "choice"]
-        question = "delay" if thread == DELAY else "run"
-        try:
-            seen = next(
-                at
-                for step in recording.steps
-                if (at := order[id(step.events[0])]) >= start and words in step.caption
-            )
-            fork = next(i for i in forks if i > seen and events[i].text == question)
-            first = max(i for i in range(fork) if events[i].op != "option") + 1
-            options = [recording.names.threads[e.thread] for e in events[first:fork]]
-            pick = 1 if thread == DELAY else options.index(thread)
-        except (StopIteration, ValueError):
-            raise SystemExit(
-                f"doc/book/player/runs.py: 场景 {scenario.name} 里没有“{words}”" f"这一步，或者它之后轮不到{thread}"
-            ) from None
-        made = recording.schedule.choices
-        choices = (*made, *[0] * (forks.index(fork) - len(made)), pick)
-        recording, start = record(replace(recording.schedule, choices=choices)), fork
+        if thread == DELAY:
+            fork, pick = fork_after(words, start, "delay", recording), 1
+        else:
+            fork = fork_after(words, start, "run", recording)
+            options = [recording.names.threads[option.thread] for option in fork.options]
+            if thread not in options:
+                raise SystemExit(f"{RUNS}: “{words}”之后轮不到{thread}")
+            pick = options.index(thread)
+        made = [event.value for event in recording.events[: fork.index] if event.op == "choice"]
+        recording, start = record(Schedule(scenario, (*made, pick))), fork.index
     return recording
 
 
@@ -51,7 +52,7 @@ def as_run(recording: Recording, limits: dict[str, int]) -> Run:
         raise SystemExit("\n  ".join([f"场景 {scenario.name} 的画面会误导读者：", *faults]))
     for name, limit in limits.items():
         if max(frame["counters"][name] for frame in pictures) != limit:
-            raise SystemExit(f"doc/book/player/runs.py: {name} 的上限看来不是 {limit}")
+            raise SystemExit(f"{RUNS}: {name} 的上限看来不是 {limit}")
     verdict, *details = frames.outcome(recording)
     pictures[-1].update(caption=verdict, details=details)
     return {
@@ -112,7 +113,7 @@ def bad_run(bug: bugs.Bug, player: Player) -> Run:
     target = bug.target if bug.catcher == "场景" else player.goods[0].scenario
     result = hunt.search(scenario_named(target, catch.build(bug, "explorer")))
     if not result.is_bug:
-        raise SystemExit(f"{bug.name} 没有照预想的那样出错；用 make break BUG={bug.name} 查看。")
+        raise SystemExit(f"{bug.name} 没有出错；用 make break BUG={bug.name} 查看。")
     run = as_run(record(result.schedule), player.bug_limits.get(bug.name, player.limits))
     why = explain(bug, run["frames"])
     mark_fork(bug, run["frames"][:-1])
