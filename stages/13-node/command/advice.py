@@ -2,7 +2,7 @@
 from collections import Counter
 from typing import Callable, Iterator, NamedTuple
 
-from . import causes, sizing
+from . import causes
 from .analysis import Analysis
 from .causes import NOTICEABLE
 from .model import Pool, Spread
@@ -10,8 +10,9 @@ from .words import duration, percent, printable, shortened
 
 DOUBTS = {
     "unknown": "不知道占着线程的请求是在计算还是在等（采样太少，或者是旧版的记录）",
-    "other_thread": "占着线程的请求在等别的线程，同时来得多了会怎样，记录里看不出",
-    "alone": "只有一个线程，看不出插件的任务能不能同时执行；请换成两个线程再跟踪一次",
+    "other_thread": "占着线程的请求在等别的线程，那边同时做得了几件，记录里看不出",
+    "disk": "占着线程的请求在写磁盘，磁盘同时做得了几件，记录里看不出",
+    "alone": "只有一个线程，看不出插件的任务能不能同时执行",
     "mismatch": "按原来的线程数重放，结果和记录对不上",
 }
 
@@ -113,10 +114,10 @@ def more_threads(facts: Analysis) -> Iterator[str]:
     size = facts.sizing.suggested
     if size is not None:
         yield f"把 UV_THREADPOOL_SIZE 设为 {size}{expectation(facts.sizing.predictions[size])}。"
-    elif facts.sizing.doubt:
-        yield f"说不准该要几个线程：{DOUBTS[facts.sizing.doubt]}。"
     else:
-        yield f"加线程解决不了：不是 CPU 先用完，就是 {sizing.MOST_THREADS} 个线程也不够。"
+        reason = DOUBTS.get(facts.sizing.doubt, "在重放里，CPU 先用完了，或者多少个都不够")
+        yield f"说不准该要几个线程：{reason}。"
+        yield "可以多给些线程再跟踪一次，用 uvpool report 对比前后两次。"
 
 
 def pool_advice(facts: Analysis) -> Iterator[str]:
@@ -130,9 +131,6 @@ def pool_advice(facts: Analysis) -> Iterator[str]:
         yield "要更快，就别让它们共用一把锁，例如多开几个数据库连接。"
     elif facts.holders_doing == "helpers":
         yield f"加线程没有用：{who} 把活交给了别的线程，进程已经用掉 {used:.1f} 个核。"
-    elif facts.holders_doing == "other_thread":
-        yield f"说不准加线程有没有用：{who} 在等别的线程，而那边在等什么，记录里没有。"
-        yield "请多给些线程再跟踪一次，用 uvpool report 对比；只想保住别的请求，就照下一条做。"
     elif facts.holders_doing == "computing" and not facts.sizing.doubt:
         yield f"加线程不会算得更快：{who} 在计算，而 CPU 已经没有富余。"
     else:
@@ -171,7 +169,7 @@ def cpu_advice(facts: Analysis) -> Iterator[str]:
 
 def stuck_advice(facts: Analysis) -> Iterator[str]:
     yield "先查卡住的请求在等什么：它不返回，线程就收不回来，超时和取消都没有用。"
-    if any(facts.pool.texts[i] for i in facts.culprits["stuck"]):
+    if "fs." in names(facts, facts.culprits["stuck"]):
         yield "如果是命名管道，用 O_NONBLOCK 打开再交给 net.Socket，就不占线程。"
 
 

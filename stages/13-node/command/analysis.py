@@ -124,7 +124,8 @@ class Analysis:
         held = self.culprits["pool"]
         doubt = sizing.doubt_about(self.pool, held)
         if doubt != "other_thread":
-            return doubt or sizing.activities(self.pool, held).most_common(1)[0][0]
+            main_kind = self.by_kind(held).most_common(1)[0][0]
+            return doubt or causes.activity(self.pool.totals[main_kind].doing)
         usage = self.usage("pool")
         if usage.process_cpu - usage.loop_cpu > 2 * usage.workers_cpu:
             return "helpers" if self.cores_used("pool") >= 0.75 * self.pool.cores else doubt

@@ -10,7 +10,7 @@ from random import Random
 from statistics import median
 from typing import Iterator, NamedTuple
 
-from .causes import MIN_SAMPLES, STARVING, cores_used, is_lookup, lookup_cap, workers_starving
+from .causes import MIN_SAMPLES, cores_used, is_lookup, lookup_cap, workers_starving
 from .model import CANCELLED, WAITING, Pool
 
 MAX_REQUESTS = 20_000  # 找线程数要重放十来遍，每个预测又要几遍。
@@ -58,8 +58,12 @@ def around(pool: Pool, centre: int) -> list[int]:
 
 
 def usable_cores(pool: Pool) -> float:
-    """工作线程抢过 CPU 的话，当时抢到多少就是多少。"""
-    starved = [row for row in pool.usage if workers_starving(row) >= STARVING]
+    """工作线程要的多过核数、抢过 CPU 的话，当时抢到多少就是多少。"""
+    starved = [
+        row
+        for row in pool.usage
+        if row.workers_cpu + row.workers_starved > 1.2 * pool.cores * (row.end - row.begin)
+    ]
     if not starved:
         return pool.cores
     return min(pool.cores, max(1, cores_used(starved, lambda row: row.workers_cpu)))
@@ -71,7 +75,10 @@ def computing_share(pool: Pool, index: int) -> float:
     own = pool.doing.get(index, usual)
     usual_share, own_share = (doing.computing / max(1, sum(doing)) for doing in (usual, own))
     is_unusual = sum(own) >= MIN_SAMPLES and abs(own_share - usual_share) > 0.5
-    return own_share if is_unusual else usual_share
+    share = own_share if is_unusual else usual_share
+    if share < 0.5:  # 多数时候睡着的请求，醒来等 CPU 的那一会儿也被采成了计算。
+        return share * (1 - workers_starving(pool.total_usage))
+    return share
 
 
 def jobs_of(pool: Pool, requests: list[int], cores: float) -> dict[int, Job]:

@@ -9,6 +9,7 @@ from .model import Pool, Spread, rank, spread
 from .replay import Outcome, Workload
 
 MOST_THREADS = 128  # 再多，“睡多久不随线程数变”就太靠不住了。
+WRITES = {"fs.write", "fs.fsync", "fs.fdatasync", "fs.copyfile"}
 TRIALS = 3
 STRETCH = 1.1  # 抢 CPU 让请求多用一成时间，线程就算多了。
 
@@ -17,27 +18,25 @@ class Sizing(NamedTuple):
     suggested: Optional[int] = None
     predictions: dict[int, dict[int, Spread]] = {}  # 线程数 → 种类 → 排队
     replayed: int = 0  # 重放了几个请求
-    doubt: str = ""  # 为什么没有重放：unknown、other_thread、alone 或 mismatch
-
-
-def activities(pool: Pool, amounts: dict[int, int]) -> Counter[str]:
-    """这些请求的份，按它们在做什么来分。"""
-    doing = [activity(totals.doing) for totals in pool.totals]
-    sums: Counter[str] = Counter()
-    for index, amount in amounts.items():
-        sums[doing[pool.kind[index]]] += amount
-    return sums
+    doubt: str = ""  # 为什么没有重放：见 advice.DOUBTS
 
 
 def doubt_about(pool: Pool, amounts: dict[int, int]) -> str:
-    """等别的线程的请求，同时来得多了会怎样，记录里看不出。"""
-    shares = activities(pool, amounts)
-    for doing in "other_thread", "unknown":
-        if shares[doing] > sum(amounts.values()) / 4:
-            return doing
-    if pool.nthreads == 1 and any(pool.kinds[pool.kind[i]].startswith("addon:") for i in amounts):
-        return "alone"
-    return ""
+    """同时来得多了，这些请求会不会变慢，记录里看不出的话，是因为什么。"""
+    shares: Counter[str] = Counter()
+    for index, amount in amounts.items():
+        shares[pool.kinds[pool.kind[index]]] += amount
+    doubts: Counter[str] = Counter()
+    for name, totals in zip(pool.kinds, pool.totals):
+        doing = activity(totals.doing)
+        if doing in ("other_thread", "unknown"):
+            doubts[doing] += shares[name]
+        elif name in WRITES and doing == "io":
+            doubts["disk"] += shares[name]
+        elif name.startswith("addon:") and pool.nthreads == 1:
+            doubts["alone"] += shares[name]
+    serious = [doubt for doubt, share in doubts.most_common() if share > sum(shares.values()) / 5]
+    return serious[0] if serious else ""
 
 
 def agree(one: Spread, other: Spread, strictness: int = 1) -> bool:

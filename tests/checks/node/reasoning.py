@@ -12,8 +12,8 @@ words = import_module("command.words")
 Analysis = import_module("command.analysis").Analysis
 
 MS = 1_000_000
-KINDS = ["fs.stat", "fs.read", "hash"]
-STAT, READ, HASH = range(3)
+KINDS = ["fs.stat", "fs.read", "hash", "fs.fsync"]
+STAT, READ, HASH, FSYNC = range(4)
 
 
 def recorded(requests, seconds, nthreads=4, cores=8):
@@ -54,6 +54,10 @@ class Reasoning(unittest.TestCase):
     def test_computing_gets_threads_up_to_the_cores(self):
         facts = Analysis(recorded([(0, HASH, 100)] * 64, 2))
         self.assertEqual(facts.sizing.suggested, 8)
+
+    def test_a_busy_disk_gets_no_prediction(self):
+        sizing = Analysis(recorded([(0, FSYNC, 100)] * 16, 1), [8]).sizing
+        self.assertEqual((sizing.suggested, sizing.predictions), (None, {}))
 
     def test_replay_is_exact_for_fixed_arrivals(self):
         dice = random.Random(1)
