@@ -66,11 +66,19 @@ def clear(raw: Path) -> None:
         shutil.rmtree(old, ignore_errors=True)
 
 
+def is_record(path: Path) -> bool:
+    """别的用户的进程也能往里写，所以别的东西一概不要。"""
+    return path.suffix in (".trace", ".note") and path.is_file() and not path.is_symlink()
+
+
 def dissolve(spool: Path, raw: Path) -> None:
-    """把剩下的文件搬进 raw，再撤掉 spool。留在后台的进程可能这时又添了一个。"""
+    """把剩下的记录搬进 raw，再撤掉 spool。留在后台的进程可能这时又添了一个。"""
     while spool.is_dir():
         for path in spool.iterdir():
-            shutil.move(path, raw / path.name)
+            if is_record(path):
+                shutil.move(path, raw / path.name)
+            else:
+                path.unlink()
         try:
             spool.rmdir()
         except OSError as error:

@@ -112,15 +112,15 @@ void trace_record_unrecognised(void) {
 }
 
 /**
- * 给排着队的请求一个格子；没有格子了就不给。
+ * 给排着队的请求一个格子，返回有没有给成。
  * @context 任何线程，持有记录的锁。
  */
-static void give_cell(struct trace_slip* slip,
+static bool give_cell(struct trace_slip* slip,
                       const struct trace_description* what) {
   static TRACE_OWN_LINE char text[TRACE_MAX_CALLER + 1 + PATH_MAX];
   struct trace_cell* cell = trace_cell_new();
   if (cell == NULL)
-    return;
+    return false;
   cell->request.queued = slip->since;
   cell->request.thread = self.id;
   cell->request.parent = self.callback;
@@ -135,7 +135,7 @@ static void give_cell(struct trace_slip* slip,
   trace_cell_append(cell, sizeof(cell->request), text, caller + 1 + path);
   atomic_store_explicit(&cell->content, TRACE_REQUEST, memory_order_release);
   slip->cell = trace_cell_index(cell);
-  trace_file->unlisted--;
+  return true;
 }
 
 /**
@@ -165,9 +165,8 @@ bool trace_record_submit(struct trace_slip* slip,
   } else {
     *slip = (struct trace_slip){now, 0, kind->kind.number, TRACE_WAIT,
                                 record.generation};
-    trace_file->unlisted++;
-    if (trace_cells_have_spare(2))
-      give_cell(slip, what);
+    if (!trace_cells_have_spare(2) || !give_cell(slip, what))
+      trace_file->unlisted++;
     kind->kind.submitted++;
   }
   trace_unlock();
@@ -220,8 +219,8 @@ void trace_record_start(struct trace_slip* slip,
       self.worker = ++record.workers;
       trace_threads[self.worker].in_proc = trace_thread_in_proc();
     }
-    if (slip->cell == 0 && trace_cells_have_spare(3))
-      give_cell(slip, what);
+    if (slip->cell == 0 && trace_cells_have_spare(3) && give_cell(slip, what))
+      trace_file->unlisted--;
     end_phase(slip, now);
     trace_unlock();
   }

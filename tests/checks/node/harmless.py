@@ -193,7 +193,8 @@ class Process(Case):
         """在 readline 的提示符下按 Ctrl-Z 回到 shell，fg 之后接着运行；Ctrl-C 只到一次"""
         pid, terminal = pty.fork()
         if pid == 0:
-            os.execlp("env", "env", "PS1=shell>", "bash", "--norc", "-i")
+            command = "CMD=" + shlex.join([*TRACE, *SCENE, "prompt"])
+            os.execlp("env", "env", "PS1=shell>", "HISTFILE=", command, "bash", "--norc", "-i")
         self.addCleanup(os.waitpid, pid, 0)
         self.addCleanup(os.close, terminal)
 
@@ -205,7 +206,7 @@ class Process(Case):
             return seen.decode(errors="replace")
 
         answer("", "shell>")
-        answer(shlex.join([*TRACE, *SCENE, "prompt"]) + "\n", "node>")
+        answer('eval "$CMD"\n', "node>")
         answer("\x1a", "shell>")
         answer("fg\n", "node>")
         answer("\r", "等信号")
