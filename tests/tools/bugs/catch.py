@@ -126,7 +126,7 @@ def catch_by_testing(bug: Bug) -> Outcome:
         lines.append(Line(f"不成立的断言是 {place.source()}", place))
     if failed.ending == "hung":
         lines.append(Line(f"卡住了，{TEST_SECONDS} 秒还没结束。"))
-    introduction = f"这个错误不挑交错，测试 {bug.target} 就能抓住它。"
+    introduction = f"测试 {bug.target} 抓住了这个错误。"
     return Outcome(True, Story([introduction], [], [], lines), bug.why)
 
 

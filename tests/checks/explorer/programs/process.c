@@ -76,7 +76,7 @@ CASE(unknown_call, unknown, "调用了 getppid") {
 
 CASE(assembly, unknown, "内联汇编") {
   __asm__ volatile("" ::: "memory");
-  __asm__ volatile("add %0, %0" : "+r"(data));
+  __asm__ volatile(".balign 4");
 }
 
 /* ---- C 库 ---- */

@@ -165,7 +165,9 @@ def access(event: Event, before: str, after: str, machine: Machine) -> str:
         return f"把 {name} 写成 {after}，这个值留在写缓冲里"
     if event.op == "land":
         return f"写缓冲里的 {name} = {after} 落地了"
-    if event.op in ("read", "load") or event.op == "update" and before == after:
+    if event.op == "update" and before == after:
+        return f"看到 {name} 是 {before}，原样写回"
+    if event.op in ("read", "load"):
         is_stale = any(
             e.target == event.target and e.thread != event.thread for e in machine.buffered
         )

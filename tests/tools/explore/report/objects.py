@@ -85,7 +85,8 @@ class Objects:
                 self.pointers.append((slot, self.memory[slot], self.local_at(slot)))
 
         if event.op == "locals":
-            self.fixed += self.symbols.thread_locals(event.target)
+            offsets = self.symbols.thread_locals.items()
+            self.fixed += [variable_at(event.target + offset, entry) for offset, entry in offsets]
         visitors = self.visitors.setdefault(event.target, set())
         visitors.add(event.thread)
         # 栈上的位置会被反复使用，而名字只有一个：给同步对象，或者第二个线程碰到的那个变量。

@@ -144,8 +144,6 @@ class Recording:
         if is_unfinished or event.value > (variable.size if variable else 8):
             deed = {"read": "读", "load": "读", "update": "访问"}.get(event.op, "写")
             caption = f"{deed} {self.names.spanning(event.target, event.value)}"
-        elif event.op == "update" and before == after and is_suspect:
-            caption = f"原子地改写 {name}，值仍是 {after}"
         elif event.op == "write" and before == after and self.is_own_race(event):
             caption = f"把 {name} 写成 {after}（它这时已经是 {before} 了）"
         else:

@@ -11,6 +11,7 @@ from .dwarf import Entry, output_of, read_entries
 
 # 线程池里只是一层层包装的字段，名字里略去：A.req.work_req.task.node 就叫 A.node。
 WRAPPER_TYPES = {"uv__task", "uv__work", "uv_work_s"}
+FIXED_LOCATION = re.compile(r"DW_OP_addr: (\w+)\)")
 KINDS = {
     "uv__queue": "queue",
     "pointer_type": "pointer",
@@ -115,23 +116,29 @@ class Symbols:
         self.functions = {address: entry.name() for address, entry in self.subprograms.items()}
         self.globals = [
             variable_at(int(found[1], 16), entry)
-            for entry, found in self.located(r"DW_OP_addr: (\w+)\)")
+            for entry in self.entries
+            if (found := FIXED_LOCATION.search(entry.attributes.get("location", "")))
+            and entry.tag == "variable"
+            and entry.name()
         ]
-
-    def located(self, pattern: str) -> Iterator[tuple[Entry, re.Match[str]]]:
-        for entry in self.entries:
-            found = re.search(pattern, entry.attributes.get("location", ""))
-            if found and entry.tag == "variable" and entry.name():
-                yield entry, found
 
     @cached_property
     def variables(self) -> list[Variable]:
         """全局变量和它们的字段。"""
         return [field for variable in self.globals for field in variable.with_fields()]
 
-    def thread_locals(self, base: int) -> list[Variable]:
-        pattern = r"DW_OP_const\w+: (\d+).*tls_address"
-        return [variable_at(base + int(found[1]), entry) for entry, found in self.located(pattern)]
+    @cached_property
+    def thread_locals(self) -> dict[int, Entry]:
+        """线程局部变量的偏移。调试信息里不一定有，所以看符号表；函数里的那种，名字带着前缀或后缀。"""
+        table = output_of("readelf", "--syms", "--wide", self.program)
+        return {
+            int(offset, 16): entry
+            for offset, name in re.findall(r": (\w+) +\w+ TLS .* (\S+)", table)
+            for entry in self.entries
+            if entry.tag == "variable"
+            and entry.name() in name.split(".")
+            and "reg" not in entry.attributes.get("location", "")
+        }
 
     def function_at(self, address: int) -> Entry:
         start = max((start for start in self.subprograms if start <= address), default=0)
