@@ -152,6 +152,7 @@ class Workload:
         self.arrivals: list[tuple[float, int, int]] = []
         self.followers: dict[int, list[int]] = defaultdict(list)
         after = predecessors(pool, self.requests)
+        self.has_guesses = any(pool.parent[i] != earlier for i, earlier in after.items())
         for i in self.requests:
             if i in after:
                 self.followers[after[i]].append(i)

@@ -6,11 +6,12 @@ from typing import Callable, NamedTuple, Optional, Sequence
 from . import progress
 from .causes import MS, NOTICEABLE, STALL, activity, executed
 from .model import Pool, Spread, rank, spread
+from .periods import at_least
 from .replay import Outcome, Workload
 
 MOST_THREADS = 128  # 再多，“睡多久不随线程数变”就太靠不住了。
 WRITES = {"fs.write", "fs.fsync", "fs.fdatasync", "fs.copyfile"}
-TRIALS = 3
+TRIALS, FEW = 3, 20
 STRETCH = 1.1  # 抢 CPU 让请求多用一成时间，线程就算多了。
 
 
@@ -89,7 +90,15 @@ def predict(load: Workload, size: int) -> dict[int, Spread]:
         found = {k: found[k] for k in found if k in trial and agree(trial[k], found[k], 2)}
     if stretch(load, outcome, load.requests) > 2:  # 线程醒来就要等上几十毫秒，重放里没有这一项。
         found = {kind: waits for kind, waits in found.items() if waits.longest >= STALL}
+    if load.has_guesses:  # 只有几个请求的种类，等多久全看来得巧不巧。
+        found = {kind: waits for kind, waits in found.items() if waits.number >= FEW}
     return found
+
+
+def is_mostly_full(outcome: Outcome, size: int) -> bool:
+    """这时别的请求没有等，只是来得巧。"""
+    runs = [(round(visit.started), round(visit.ended)) for visit in outcome.values()]
+    return at_least(size, runs).total > at_least(1, runs).total / 2
 
 
 def first_size(since: int, is_enough: Callable[[int], bool]) -> int:
@@ -109,13 +118,15 @@ def suggest(load: Workload, waiters: Counter[int], holders: Counter[int]) -> Opt
     replay = lru_cache(maxsize=2)(load.replay)
     waited = [i for i in load.requests if i in waiters]
     held = [i for i in load.requests if i in holders]
+    has_bystanders = len({load.pool.kind[i] for i in waited}) > 1
     bearable = max(NOTICEABLE, max(waiters.values()) / 20)
 
     def waits(size: int) -> list[int]:
         return sorted(replay(size)[i].wait for i in waited)
 
     def is_drained(size: int) -> bool:
-        return waits(size)[rank(len(waited), 95) - 1] <= bearable
+        is_short = waits(size)[rank(len(waited), 95) - 1] <= bearable
+        return is_short and not (has_bystanders and is_mostly_full(replay(size), size))
 
     def is_starved(size: int) -> bool:
         return stretch(load, replay(size), held) > STRETCH
