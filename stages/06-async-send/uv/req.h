@@ -12,7 +12,7 @@
 
 /** 在任务外面加上回程：做完之后回到哪个循环，调用哪个函数。 */
 struct uv__work {
-  /* 去程由 mutex 保护，回程由 wq_mutex 保护；第 11 阶段在两者前面加了收件箱。 */
+  /* 由所在队列的锁保护：去程是 mutex，回程是 wq_mutex。 */
   struct uv__task task; /**< 线程池看到的部分；它的节点也用来排完成队列 */
   void (*work)(struct uv__work* w); /**< 在工作线程里执行；执行完置为 NULL */
 
