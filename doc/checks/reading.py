@@ -122,10 +122,10 @@ class Reading(BookTest):
             ).click()
             self.assertRegex(location(), f"^{stage}/")
             self.assertEqual(one(":target").text, name)
-            one(":target + * .definition a:last-child").click()
+            click(":target + * .definition a:last-child")
             self.assertIn(name, one(".row:target").text)
             browser.back()
-            one(":target + * .backlink a").click()
+            click(":target + * .backlink a")
             self.assertRegex(location(), f"^{stage}/index.html#")
             self.assertIn(name, section_text())
 
