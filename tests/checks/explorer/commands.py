@@ -20,6 +20,10 @@ void main(int argc, char** argv) { /* 读一个数 */
 """.replace(
     "\n", "\r\n"
 )
+# 忘了包含 <stdlib.h>。较旧的编译器只是警告，程序照样是对的。
+COUNTER = """#pragma GCC diagnostic ignored "-Wimplicit-function-declaration"
+int count_words(int n, char** words) { return *(int*)malloc(sizeof(n)) = n - 1; }
+"""
 
 
 def make(arguments: str, typed: str = "") -> tuple[bool, str]:
@@ -82,7 +86,7 @@ def check_homework() -> Checks:
     folder.mkdir(exist_ok=True)
     (folder / "main.c").write_bytes(HOMEWORK.encode())
     (folder / "计数.h").write_text("int count_words(int, char**);\n")
-    (folder / "count.c").write_text("int count_words(int n, char** v) { return n - 1; }\n")
+    (folder / "count.c").write_text(COUNTER)
     (folder / "bad.c").write_text("int main(void) { return missing; }\n")
     (folder / "input").write_text("2\n")
 

@@ -1,11 +1,15 @@
 # 构建一个阶段的探索器。参数和 stages/build.mk 相同；另外可以用 SCENARIOS 换一批场景文件。
 
+# 编译器会就地展开这些函数，那样的读写没有插桩。别的内建函数不能关：忘了包含头文件的 malloc 靠它。
+KEPT_CALLS := memcpy memmove memset memcmp bzero strlen strcmp strncmp strcpy strncpy strcat \
+  strncat sprintf snprintf
 # 被测代码的编译选项。-fsanitize=thread 让编译器在每次读写之前插入调用，-O0 让局部变量都留在栈上。
 # 后面几个不是每个编译器都有：x++ 里的读也要插桩；栈溢出时不跳过保护页；
 # 局部变量有固定的初值，同样的选择才总带来同样的执行。
 accepted = $(shell $(CC) -Werror $1 -S -x c /dev/null -o /dev/null 2>/dev/null && echo $1)
 INSTRUMENT := -O0 -gdwarf-4 -fsanitize=thread -Wno-tsan -Wno-unknown-warning-option \
-  -fno-pie -fno-common -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE -Dregister= \
+  -fno-pie -fno-common -fno-stack-protector -U_FORTIFY_SOURCE -Dregister= \
+  $(addprefix -fno-builtin-,$(KEPT_CALLS)) \
   $(call accepted,-mllvm -tsan-instrument-read-before-write) \
   $(call accepted,-fstack-clash-protection) \
   $(or $(call accepted,-ftrivial-auto-var-init=zero),\

@@ -122,11 +122,14 @@ static struct outcome run_once(bool may_prune) {
   return outcome;
 }
 
-/** 失败的分量，重的小。太长、退出状态不是 0，都不说明有错，所以还要接着找。 */
+/** 失败的分量，确实的错误是 0。别的几种都不说明有错，所以还要接着找。 */
 static int rank_of_failure(const char* failure) {
-  if (strcmp(failure, "long") == 0)
-    return 2;
-  return strcmp(failure, "status") == 0;
+  static const char* const doubts[] = {"unknown", "unsupported", "input",
+                                       "status", "long"};
+  for (int i = 0; i < (int)(sizeof(doubts) / sizeof(*doubts)); i++)
+    if (strcmp(failure, doubts[i]) == 0)
+      return i + 1;
+  return 0;
 }
 
 /** 经过越短越好。最好不靠虚假唤醒；最好看得见后果，而不只是数据竞争。 */

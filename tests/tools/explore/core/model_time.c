@@ -2,6 +2,7 @@
  * @file
  * @brief 时间的替身。每读一次时钟走一微秒，所以限时的自旋总会结束。
  */
+#include <sys/resource.h>
 #include <sys/time.h>
 
 #include <model.h>
@@ -47,6 +48,13 @@ clock_t model_clock(void) {
   struct timespec exact;
   model_clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &exact);
   return (clock_t)(nanoseconds(&exact) / 1000);
+}
+
+/** 用掉的资源：只是打印给人看的数，都算 0。 */
+int model_getrusage(int who, struct rusage* usage) {
+  (void)who;
+  *usage = (struct rusage){.ru_maxrss = 0};
+  return 0;
 }
 
 /** 睡这么多纳秒。 */

@@ -9,8 +9,8 @@
  */
 #include <core.h>
 
-/** 一次执行最多改动多少次记录；最多容忍几个地址上的竞争。 */
-enum { MAX_EDITS = 1 << 24, MAX_TOLERATED = 32 };
+/** 一次执行最多改动多少次记录；最多容忍几个地址上的竞争，满了就不再报告任何竞争。 */
+enum { MAX_EDITS = 1 << 24, MAX_TOLERATED = 24 };
 
 /** 一次访问。同一个字的串成链表；下标是添上它的那次改动的序号，0 表示链尾。 */
 static struct record {
@@ -94,7 +94,8 @@ static void check_pair(const char* word, const struct record* access,
     return;
   const char* address = word + __builtin_ctz(common);
   bool is_race = conflicts(access->how, earlier->how) && !is_ordered(earlier) &&
-                 race_tolerated_in(address, 1) == NULL;
+                 race_tolerated_in(address, 1) == NULL &&
+                 tolerated_count < MAX_TOLERATED;
   if (earlier->how != FREE && !is_race)
     return;
   trace_spare(earlier->access);

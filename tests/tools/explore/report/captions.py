@@ -207,6 +207,8 @@ def action(event: Event, names: Names, is_suspect: bool) -> str:
         woken = enumeration([names.threads[thread] for thread in event.woken])
         where = f"在 {name} 上" if is_own else ""
         return where + (f"唤醒{woken}" if woken else "发出唤醒（此刻没有人睡着）")
+    if is_suspect and event.op in ("sem_post", "sem_wait"):
+        return PENDING[event.op].format(name)
     if event.op == "use":
         return f"要用 {name}" if is_suspect else ""
     if event.op == "create":

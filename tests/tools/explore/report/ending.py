@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from . import captions
 from .explorer import Event
 from .hunt import INCONCLUSIVE
+from .names import ELSEWHERE
 from .recording import Recording, Step
 from .snapshot import TAKES_LOCK, Snapshot
 from .symbols import Place
@@ -111,6 +112,7 @@ def describe_locals(cause: Event, recording: Recording) -> list[Line]:
         for variable in recording.names.objects.locals_of(cause)
         if variable.name in words and variable.kind in ("number", "pointer")
     ]
+    values = [value for value in values if not value.endswith(ELSEWHERE)]
     is_shown = values and recording.names.is_own(place)
     return [Line(f"{place.function} 的局部变量：{'，'.join(values)}。")] if is_shown else []
 
@@ -155,7 +157,7 @@ def verdict(recording: Recording, steps: list[Step]) -> list[Line]:
         case "assert" if cause.value:
             return [Line(f"检查没有通过：“{names.fill(cause.text, cause.target)}”。", where)]
         case "assert":
-            is_unconditional = cause.text in ("0", "false")
+            is_unconditional = cause.text.partition(" && ")[0] in ("0", "false")
             deed = f"执行到了 assert({cause.text})" if is_unconditional else f"发现 {cause.text} 不成立"
             headline = Line(f"断言失败：{who}{deed}。", where)
             return [headline, *describe_locals(cause, recording)]
@@ -173,6 +175,16 @@ def verdict(recording: Recording, steps: list[Step]) -> list[Line]:
     raise ValueError(f"不认识的结局：{recording.failure}")
 
 
+def describe_races(recording: Recording) -> list[str]:
+    """有竞争的变量，这次执行里要是只有一个线程碰过，它就不是起因。"""
+    names, racy = recording.names, recording.schedule.racy
+    shared = [address for address in racy if len(names.objects.visitors.get(address, ())) > 1]
+    listed = captions.enumeration(list(dict.fromkeys(map(names.field, shared or racy))), 3)
+    if shared:
+        return [f"起因是数据竞争：对 {listed} 的读写没有同步。"]
+    return [f"另外，别的交错里还有数据竞争：对 {listed} 的读写没有同步。"] if racy else []
+
+
 def circumstances(recording: Recording) -> list[Line]:
     """出错时别的线程和各个变量是什么样，以及起因。"""
     threads, lines = recording.names.threads, []
@@ -186,9 +198,8 @@ def circumstances(recording: Recording) -> list[Line]:
         lines.append(f"此时 {description}。")
     if early := [threads[e.thread] for e in recording.events if e.op == "early"]:
         lines.append(f"{early[-1]}等够时间时，别的线程还没来得及走。机器一忙就会这样：等多久都不能代替同步。")
-    racy = list(dict.fromkeys(map(recording.names.field, recording.schedule.racy)))
-    if racy and recording.failure not in ("race", "freed"):
-        lines.append(f"起因是数据竞争：对 {captions.enumeration(racy, 3)} 的读写没有同步。")
+    if recording.failure not in ("race", "freed"):
+        lines += describe_races(recording)
     return [Line(text) for text in lines]
 
 

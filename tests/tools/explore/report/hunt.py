@@ -19,8 +19,7 @@ HORIZONS = (100, 2000, PROGRAM_STEPS)
 QUICK_EFFORT = 50_000_000
 # 系统地搜完之后，再随机地试这么多次，碰一碰抢占更多的交错。
 EXTRA_RUNS = 5000
-# 追查数据竞争的后果时，最多容忍几个地址，场景每一轮最多执行几遍，最多超时几秒。
-MAX_RACY = 24
+# 追查数据竞争的后果时，场景每一轮最多执行几遍，最多超时几秒。
 CONSEQUENCE_SECONDS = 10
 CONSEQUENCE_RUNS = 30_000
 
@@ -109,6 +108,8 @@ class Hunt:
             self.attempt("search", 0, replace(self.limits, runs=runs))
         elif self.skim() and is_thorough:
             self.dig()
+        elif self.result.verdict == "long" and self.result.schedule.max_steps < PROGRAM_STEPS:
+            self.result = replace(self.result, verdict="budget", preemptions=0)  # 没来得及往后看。
         return self.result
 
 
@@ -136,10 +137,13 @@ def merge(before: Result, command: str, attempt: Attempt, schedule: Schedule) ->
 
 
 def consequence(race: Result, hunt: Callable[[Schedule], Result]) -> Result:
-    """把有竞争的读写当成调度点再搜，看它会造成什么。什么也没造成，就还是报告竞争本身。"""
+    """把有竞争的读写当成调度点再搜，看它会造成什么。什么也没造成，就还是报告竞争本身。
+
+    每一轮多容忍一个地址；容忍得够多之后，核心就不再报告竞争，见 core/race.c。
+    """
     scenario, result, runs = race.schedule.scenario, race, race.runs
     racy: tuple[int, ...] = ()
-    while result.verdict == "race" and len(racy) < MAX_RACY:
+    while result.verdict == "race":
         racy += (result.address,)
         result = hunt(Schedule(scenario, racy=racy))
         runs += result.runs

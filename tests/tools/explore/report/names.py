@@ -19,6 +19,7 @@ NICKNAMES = {
     "exit_message": "退出消息",
     "uv__inbox_bottom": "INBOX_EMPTY",
 }
+ELSEWHERE = "别处"
 NOWHERE = Place("", 0, "")
 
 
@@ -125,7 +126,7 @@ class Names:
             return self.symbols.functions[address]
         variables = self.objects.containing(address)
         if not variables:
-            return "别处" if address >> 16 else str(address)
+            return ELSEWHERE if address >> 16 else str(address)
         starting_here = (v for v in variables if v.address == address)
         outermost = next(starting_here, variables[0]) if self.scenario.is_program else variables[0]
         name = next((v for v in variables if v.kind == "queue"), outermost).name

@@ -123,9 +123,10 @@ class Objects:
 
     def block_variable(self, block: int, pointers: list[Variable]) -> Variable:
         """结构体用类型的名字，别的用指针的。第一个字段的指针也指着开头，所以取最大的类型。"""
-        pointer = max(pointers, key=lambda pointer: pointer.type.type().size())
+        structs = [p for p in pointers if p.type.type().tag == "structure_type"]
+        pointer = max(structs, key=lambda p: p.type.type().size()) if structs else pointers[0]
         type_, size = pointer.type.type(), self.blocks[block].value
-        is_struct = type_.tag == "structure_type"
+        is_struct = bool(structs)
         name = pointer.type.type_name() if is_struct else pointer.name
         has_tail = is_struct and any(not member.type().size() for member in type_.children)
         if size >= 2 * type_.size() and not has_tail:
