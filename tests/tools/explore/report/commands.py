@@ -47,7 +47,7 @@ def chosen_scenarios(path: str) -> list[Scenario]:
         if name.replace("-", "_") in ("", scenario.name) or Path(name) == Path(scenario.file)
     ]
     if not chosen and name.endswith(".c"):
-        raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；写法见 doc/explorer.md。")
+        raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；写法见 doc/explorer.md。有 main 的程序请用 FILE=。")
     if not chosen:
         raise SystemExit(
             "\n".join(

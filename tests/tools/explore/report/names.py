@@ -43,7 +43,8 @@ class Names:
     def is_own(self, place: Place) -> bool:
         """是不是读者自己写的代码。那里的变量都值得一看；书里的线程池只看挑出来的几个。"""
         ours = ("stages/",) if self.scenario.is_program else ("stages/", "tests/", "build/break/")
-        return bool(place.line) and not place.file.startswith(ours)
+        is_main_file = self.scenario.is_program and place.file == self.scenario_files[1]
+        return bool(place.line) and (is_main_file or not place.file.startswith(ours))
 
     def name_threads(self, events: list[Event]) -> list[str]:
         """线程叫它的入口函数的名字；同名的不止一个，就按创建的先后编号。"""

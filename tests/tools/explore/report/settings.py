@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from dataclasses import asdict
+from glob import glob
 from pathlib import Path
 
 from tests.tools.terminal import number, number_setting, setting
@@ -36,10 +37,15 @@ def words(name: str) -> list[str]:
         raise SystemExit(f"{name} 里的引号没有配对。") from None
 
 
+def expand(pattern: str) -> list[str]:
+    return [pattern] if os.path.exists(pattern) else sorted(glob(pattern)) or [pattern]
+
+
 def files(name: str) -> list[Path]:
-    """一个路径，里面可以有空格；或者几个路径。"""
+    """一个路径，里面可以有空格；或者几个路径，可以带 *。"""
     whole = os.path.expanduser(os.environ.get(name, "").strip())
-    paths = [whole] if os.path.exists(whole) else [os.path.expanduser(w) for w in words(name)]
+    patterns = [whole] if os.path.exists(whole) else map(os.path.expanduser, words(name))
+    paths = [path for pattern in patterns for path in expand(pattern)]
     for path in paths:
         if os.path.isdir(path):
             raise SystemExit(f"{name} 要的是文件，而 {path} 是一个目录。")
