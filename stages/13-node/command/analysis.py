@@ -7,7 +7,8 @@ from .causes import MS, SECOND, STALL, Delay
 from .model import DONE, Pool, Usage
 
 QUEUEING = {"pool", "lookups"}
-SMALL_BATCH, FLOOD = 64, 500
+SMALL_BATCH = 64  # 很短的请求，同时提交这么多就够线程池忙了。
+FLOOD = 500
 
 
 class Line(NamedTuple):
@@ -26,7 +27,8 @@ class Limit(NamedTuple):
 
 
 class Analysis:
-    """
+    """构造时就分析完了。
+
     delays     原因 → 它造成的耽误，不论轻重
     causes     其中值得一说的，最重的在前
     culprits   原因 → 请求 → 它有多大的份；对于排队，就是别人等着的时候它占了线程多久
@@ -119,13 +121,16 @@ class Analysis:
         return crowded.total > starved.periods.total / 4
 
     @property
+    def main_holder(self) -> int:
+        """占着线程最多的种类。"""
+        return self.by_kind(self.culprits["pool"]).most_common(1)[0][0]
+
+    @property
     def holders_doing(self) -> str:
         """等别的线程的，再按 CPU 用在哪里分出两种：总有一个在锁里算，别的线程用满了 CPU。"""
-        held = self.culprits["pool"]
-        doubt = sizing.doubt_about(self.pool, held)
+        doubt = sizing.doubt_about(self.pool, self.culprits["pool"])
         if doubt != "other_thread":
-            main_kind = self.by_kind(held).most_common(1)[0][0]
-            return doubt or causes.activity(self.pool.totals[main_kind].doing)
+            return doubt or causes.activity(self.pool.totals[self.main_holder].doing)
         usage = self.usage("pool")
         if usage.process_cpu - usage.loop_cpu > 2 * usage.workers_cpu:
             return "helpers" if self.cores_used("pool") >= 0.75 * self.pool.cores else doubt
@@ -134,7 +139,8 @@ class Analysis:
     @property
     def is_pool_flooded(self) -> bool:
         """占着线程的请求平均不到一毫秒，队伍长只是因为来得多。"""
-        held = self.culprits["pool"]
+        kind = self.main_holder
+        held = [i for i in self.culprits["pool"] if self.pool.kind[i] == kind]
         return sum(map(self.run_time, held)) < len(held) * MS
 
     @property

@@ -6,12 +6,13 @@ from typing import Callable, NamedTuple, Optional, Sequence
 from . import progress
 from .causes import MS, NOTICEABLE, STALL, activity, executed
 from .model import Pool, Spread, rank, spread
-from .periods import at_least
+from .periods import Periods, at_least
 from .replay import Outcome, Workload
 
 MOST_THREADS = 128  # 再多，“睡多久不随线程数变”就太靠不住了。
 WRITES = {"fs.write", "fs.fsync", "fs.fdatasync", "fs.copyfile"}
-TRIALS, FEW = 3, 20
+TRIALS = 3
+FEW = 20
 STRETCH = 1.1  # 抢 CPU 让请求多用一成时间，线程就算多了。
 
 
@@ -118,6 +119,8 @@ def suggest(load: Workload, waiters: Counter[int], holders: Counter[int]) -> Opt
     replay = lru_cache(maxsize=2)(load.replay)
     waited = [i for i in load.requests if i in waiters]
     held = [i for i in load.requests if i in holders]
+    if not waited:  # 久等的都被取消了。
+        return None
     has_bystanders = len({load.pool.kind[i] for i in waited}) > 1
     bearable = max(NOTICEABLE, max(waiters.values()) / 20)
 
@@ -144,9 +147,11 @@ def study(pool: Pool, waiters: Counter[int], holders: Counter[int], sizes: Seque
     """waiters 和 holders 是排了很久的请求和挡着它们的请求；sizes 是另外要预测的线程数。"""
     if not (waiters or sizes):
         return Sizing()
-    runs = {i: pool.ended[i] - pool.started[i] for i in executed(pool)}
-    if not (runs and pool.spans):
-        return Sizing(doubt="unknown")
+    detail = Periods(pool.spans)
+    ran = [i for i in executed(pool) if detail.overlap(pool.started[i], pool.ended[i])]
+    runs = {i: pool.ended[i] - pool.started[i] for i in ran}
+    if not runs:
+        return Sizing(doubt="idle")
     long_runs = {i: run for i, run in runs.items() if run >= NOTICEABLE}
     if doubt := doubt_about(pool, holders or long_runs):
         return Sizing(doubt=doubt)

@@ -46,6 +46,11 @@ class Reasoning(unittest.TestCase):
             self.assertEqual((facts.causes, facts.sizing.suggested), (["pool"], 5))
             self.assertEqual(facts.by_kind(facts.culprits["pool"]).most_common(1)[0][0], HASH)
 
+    def test_many_short_victims_are_not_the_culprit(self):
+        requests = [(0, HASH, 150)] * 4 + [(1, STAT, 0.02)] * 2000
+        facts = Analysis(recorded(requests, 1, cores=2))
+        self.assertEqual((facts.sizing.suggested, facts.limit.number), (None, 2))
+
     def test_a_brief_crowd_is_healthy(self):
         facts = Analysis(recorded(traffic(95) + [(5000, READ, 1)] * 260, 95))
         self.assertGreater(facts.full.total, 60 * MS)
@@ -58,6 +63,10 @@ class Reasoning(unittest.TestCase):
     def test_a_busy_disk_gets_no_prediction(self):
         sizing = Analysis(recorded([(0, FSYNC, 100)] * 16, 1), [8]).sizing
         self.assertEqual((sizing.suggested, sizing.predictions), (None, {}))
+
+    def test_an_idle_window_has_nothing_to_replay(self):
+        facts = Analysis(recent.since(recorded(traffic(1), 5), 3000 * MS), [8])
+        self.assertEqual((facts.causes, facts.sizing.predictions), ([], {}))
 
     def test_replay_is_exact_for_fixed_arrivals(self):
         dice = random.Random(1)
