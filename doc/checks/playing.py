@@ -27,7 +27,7 @@ return places.size > 1 ? [...faults, "版面跳动"] : [...faults];
 # 把每一种过关的走法都在正确的代码上重走；返回其中没有停在 guard 上，或者停得没有道理的。
 RETRACE_ALL = """
 const {challenge: {right, guard}, budget, frame} = arguments[0].game;
-const {allowed, after, retrace} = PlayerRules;
+const {allowed, after, retrace} = window.eval("PlayerRules");
 const wins = (frame, moves) => frame.node.failure ? [moves] :
   allowed(frame, budget).flatMap((move) => wins(after(frame, move), [...moves, move]));
 return wins(frame, []).filter((moves) => {
