@@ -160,18 +160,24 @@ class Recording:
         return (event.op in ROUTINE or is_housekeeping) and not self.is_suspect(event)
 
     def is_routine_atomic(self, event: Event, before: Snapshot) -> bool:
-        """busy 的增减，以及看到 pending 是 0，几乎每次发送都有；除非出事的正是这个句柄。"""
-        name = self.names.field(event.target)
-        if self.names.is_own(self.names.place(event)) and not name.endswith((".busy", ".pending")):
-            return not self.machine.has_company
+        """busy 的增减，以及看到 pending 是 0，几乎每次发送都有；和失败有关的才讲。"""
+        name, place = self.names.field(event.target), self.names.place(event)
         if any(event.target == e.target for e in self.suspects + self.machine.buffered):
-            return False
+            return not self.machine.has_company and not self.is_suspect(event)
+        if self.names.is_own(place) and not name.endswith(".pending"):
+            return not self.machine.has_company
         if name.endswith(".busy"):
-            owners = {self.names.owner(suspect.target) for suspect in self.suspects}
-            is_stuck = self.failure in ("spin", "endless")
-            matters = is_stuck or self.names.owner(event.target) in owners
-            return not matters or self.names.place(event).function == "uv_async_init"
+            return place.function == "uv_async_init" or not self.involves(event.target)
         return before.counters.get(name) == self.state.counters.get(name) == 0
+
+    def involves(self, address: int) -> bool:
+        """失败也许和这个变量有关：有人一直在转，它所在的对象出了事，或者有人正要碰它时被抢占。"""
+        owners = {self.names.owner(suspect.target) for suspect in self.suspects}
+        return bool(self.failure) and (
+            self.failure in ("spin", "endless")
+            or self.names.owner(address) in owners
+            or any(event.op == "preempted" and event.target == address for event in self.events)
+        )
 
     def positions(self) -> list[Event]:
         """最后一刻，每个没结束的线程停在哪里。"""
