@@ -67,8 +67,12 @@ def linker(stage: Stage, file: str, code: str) -> csource.Linker:
     local = local_names(code)
 
     def is_visible(symbol: Symbol) -> bool:
-        is_other_program = symbol.is_program and symbol.name == "main"
-        return symbol.file == file or not (symbol.is_private or is_other_program)
+        """库看不到程序里的定义，哪怕它顶替了 libc 的函数；一个程序也看不到别人的 main。"""
+        if symbol.file == file:
+            return True
+        if symbol.is_program and (symbol.name == "main" or not stage.is_program(file)):
+            return False
+        return not symbol.is_private
 
     def link(name: str, before: str) -> str | None:
         if name not in stage.symbols:

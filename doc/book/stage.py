@@ -114,6 +114,9 @@ class Stage:
     def definitions(self) -> list[Symbol]:
         return [symbol for found in self.symbols.values() for symbol in found]
 
+    def is_program(self, file: str) -> bool:
+        return file.startswith("demo") or file in self.companions
+
     def named(self, name: str) -> list[Symbol]:
         return self.symbols.get(name, [])
 
@@ -194,7 +197,7 @@ class Stage:
             self._url(element),
             owner,
             is_private=file.endswith(".c") and not owner and not is_exported,
-            is_program=file.startswith("demo") or file in self.companions,
+            is_program=self.is_program(file),
             type=words(element, "type"),
             brief=brief(element),
         )

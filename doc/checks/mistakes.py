@@ -138,6 +138,9 @@ class SmallBook(unittest.TestCase):
         for name, result in ("still", "0"), ("near", "count_up(0)"), ("far", "go_near()"):
             code = f"/** 走。 */\nint go_{name}(void) {{\n  return {result};\n}}"
             self.append(f"stages/01-one/{name}.c", HEAD + code)
+        # 演示里碰巧有一个同名的函数，库调用的并不是它。
+        self.edit("stages/01-one/still.c", "return 0", "return rand()")
+        self.append("stages/02-two/demo.c", HEAD + "/** 假的。 */\nint rand(void) {\n  return 4;\n}")
         self.append(SOURCE, "/** 用。 */\nint go_on(void) {\n  return go_still();\n}")
         self.passes("doc")
         for file in "01-one/still", "02-two/near", "02-two/far":
