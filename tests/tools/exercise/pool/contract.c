@@ -298,6 +298,23 @@ TEST_EACH(close_drains, 1, 4,
          finished_at_close);
 }
 
+TEST_EACH(close_while_closing, 1, 3, "第一次关闭还在等时再关闭，任务照样做完") {
+  uv_thread_t closers[2];
+  set_pool_size(n);
+  post_all(slow, FEW, false);
+  post_all(plain, FEW, false);
+  for (int i = 0; i < COUNT(closers); i++) {
+    assert_ok(uv_thread_create(&closers[i], close_pool, NULL));
+    settle();
+  }
+  release(slow, FEW);
+  release(plain, FEW);
+  expect_each_ran_once(slow, FEW);
+  expect_each_ran_once(plain, FEW);
+  for (int i = 0; i < COUNT(closers); i++)
+    assert_ok(uv_thread_join(&closers[i]));
+}
+
 TEST(close_unstarted, "关闭从未启动的线程池，不创建线程") {
   uv__threadpool_cleanup();
   expect_refusal();

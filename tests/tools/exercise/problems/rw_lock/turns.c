@@ -3,10 +3,14 @@
 
 static struct guest R1, R2, R3, W1, W2;
 
+static int readers_inside(void) {
+  return R1.is_inside + R2.is_inside + R3.is_inside;
+}
+
 static void writer_waits_for_readers(void) {
   arrive(&R1, reader);
   arrive(&R2, reader);
-  check(R1.is_inside && R2.is_inside, "几个读者可以同时拿着锁");
+  check(readers_inside() == 2, "几个读者可以同时拿着锁");
   arrive(&W1, writer);
   leave(&R1);
   check(!W1.is_inside, "还有读者拿着锁，写者就要等");
@@ -22,11 +26,13 @@ static void writer_waits_for_writer(void) {
 }
 
 static void readers_wait_for_writer(void) {
+  arrive(&R1, reader);
   arrive(&R2, reader);
   arrive(&R3, reader);
-  check(!R2.is_inside && !R3.is_inside, "有写者拿着锁，读者就要等");
+  check(readers_inside() == 0, "有写者拿着锁，读者就要等");
   leave(&W2);
-  check(R2.is_inside && R3.is_inside, "写者都走了，在等的读者就都拿到锁");
+  check(readers_inside() == 3, "写者都走了，在等的读者就都拿到锁");
+  leave(&R1);
   leave(&R2);
   leave(&R3);
 }

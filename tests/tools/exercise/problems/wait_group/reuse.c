@@ -1,4 +1,4 @@
-/* 计数刚归零，马上又加了上去。第一轮的等待者该走，第二轮的该留下。 */
+/* 主线程自己先等两轮。然后，计数刚归零就又加了上去：上一轮的等待者该走，这一轮的该留下。 */
 #include <program.h>
 #include <wait_group.h>
 
@@ -11,8 +11,19 @@ static void* waiter(void* has_returned) {
   return NULL;
 }
 
-int main(void) {
-  group = wait_group_create();
+static void* worker(void* unused) {
+  wait_group_done(group);
+  return unused;
+}
+
+static void wait_one_round(void) {
+  wait_group_add(group, 1);
+  pthread_t thread = spawn(worker, NULL);
+  wait_group_wait(group);
+  join(thread);
+}
+
+static void add_right_after_zero(void) {
   wait_group_add(group, 1);
   pthread_t early = spawn(waiter, &early_returned);
   wait_until_quiet();
@@ -21,12 +32,19 @@ int main(void) {
   wait_group_add(group, 1);
   pthread_t late = spawn(waiter, &late_returned);
   wait_until_quiet();
-  check(!late_returned, "第二轮的计数还不是 0，这一轮的等待者就不返回");
+  check(!late_returned, "这一轮的计数还不是 0，后来的等待者就不返回");
   check(early_returned, "计数归过零，当时在等的就要返回");
 
   wait_group_done(group);
   join(early);
   join(late);
+}
+
+int main(void) {
+  group = wait_group_create();
+  wait_one_round();
+  wait_one_round();
+  add_right_after_zero();
   wait_group_destroy(group);
   return 0;
 }
