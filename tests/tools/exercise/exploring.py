@@ -3,6 +3,7 @@
 import os
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from tests.tools.explore.report import explorer, finding, hunt, layout, program, settings
@@ -30,7 +31,8 @@ def scenarios_of(answer: Answer, step: str) -> list[Scenario]:
     if exercise.kind == "problem":
         out = exercise.out / "explore" / step
         sources = [exercise.program(step), *(answer.layer / file for file in answer.sources)]
-        return [program.build(sources, out, [*PROBLEM_FLAGS, "-w"], stage=exercise.stage)]
+        built = program.build(sources, out, [*PROBLEM_FLAGS, "-w"], stage=exercise.stage)
+        return [replace(built, name=built.file)]
     everything = explorer.scenarios(str(programs.build_explorer(answer)))
     return [scenario for scenario in everything if scenario.name.startswith(step)]
 

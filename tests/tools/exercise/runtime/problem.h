@@ -18,6 +18,6 @@ static inline void explore_check(bool holds, const char* promise,
 #define main program_main
 static int main(void);
 
-TEST(PROGRAM, "真的运行 " __BASE_FILE__) {
+TEST(PROGRAM, __BASE_FILE__ " 真的运行时也能通过") {
   assert_ok(main());
 }
