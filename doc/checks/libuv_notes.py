@@ -1,4 +1,5 @@
 """导读的注解有没有漏掉哪一行，原文找得对不对。这里的“libuv”是编出来的，除非给了 LIBUV。"""
+import os
 import re
 import unittest
 from html import unescape
@@ -144,7 +145,7 @@ class MadeUpCopy(unittest.TestCase):
 
 class RealCopy(unittest.TestCase):
     def setUp(self) -> None:
-        self.copy = libuv.open_copy() or self.skipTest("没有给出 LIBUV")
+        self.copy = Copy(os.environ["LIBUV"].strip())
 
     def test_pages_show_every_line_once(self) -> None:
         """只运行用得到的两个阶段的 Doxygen，正文也不排版。"""
@@ -158,7 +159,7 @@ class RealCopy(unittest.TestCase):
                 [row for row in shown_lines(html, file) if row[1].strip()],
                 [row for row in lines if row[1].strip()],
             )
-            if "1.44" <= self.copy.version <= TAG:
+            if self.copy.version <= TAG:  # 更新的版本里也许有注解没讲到的代码。
                 self.assertNotIn('class="strays"', html)
 
     def test_links_to_this_version_name_the_lines_found(self) -> None:

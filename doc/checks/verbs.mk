@@ -25,4 +25,5 @@ check-book: doc
 ### check-libuv [LIBUV=...]: 检查导读的注解和并排显示；给出源码目录，就再对着它排一遍
 check-libuv:
 	@$(call need,doxygen python3-markdown-it)
-	@$(SYSTEM_PYTHON) unittest -q doc.checks.libuv_notes
+	@$(SYSTEM_PYTHON) unittest -q $(addprefix doc.checks.libuv_notes.,\
+	  Notes Addresses MadeUpCopy $(if $(strip $(LIBUV)),RealCopy))
