@@ -26,12 +26,15 @@ struct trace_list {
 };
 
 /** 格子的去向。不在这几个链表里的，都还在用。 */
-static struct {
+struct trace_lists {
   TRACE_OWN_LINE struct trace_list free; /**< 空的 */
   struct trace_list history;             /**< 可以丢掉的，旧的在前 */
   struct trace_list kept[2]; /**< 为排队的卡顿、等循环的卡顿留下的 */
   uint32_t serial;           /**< 上一个流水号 */
-} cells;
+};
+
+/** 本进程的记录文件里的格子。 */
+static struct trace_lists cells;
 
 /** 至今最严重的那两次卡顿里，请求等了多久。它们的起止写在文件头里。 */
 static _Atomic uint64_t worst[2];

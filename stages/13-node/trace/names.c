@@ -22,11 +22,14 @@ struct trace_node_job {
   const void* execute; /**< 插件里干活的函数 */
 };
 
-/** Node 自己的可执行文件或者库，占着哪一段地址。线程池启动之后只读。 */
-static struct {
+/** 一段地址。 */
+struct trace_range {
   uintptr_t begin; /**< 开头 */
   uintptr_t end;   /**< 结尾 */
-} node;
+};
+
+/** Node 自己的可执行文件或者库在哪里。线程池启动之后只读。 */
+static struct trace_range node;
 
 /** 哪些种类已经有人去查名字了。dladdr 要翻遍符号表，每种只查一次。 */
 static atomic_bool is_named[TRACE_MAX_KINDS];

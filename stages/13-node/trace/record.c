@@ -18,20 +18,26 @@
 struct trace_watched trace_threads[TRACE_MAX_WORKERS + 1];
 
 /** 记录的锁，和它保护的几个数。 */
-static struct {
+struct trace_shared {
   TRACE_OWN_LINE pthread_mutex_t mutex; /**< 记录的锁 */
   int saved_errno;                      /**< 持锁的线程原来的 errno */
   uint16_t workers;   /**< 已经编了号的工作线程数 */
   uint8_t generation; /**< fork 过几次 */
-} record = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+};
 
-/** 当前的线程。 */
-static TRACE_PER_THREAD struct {
+/** 各个线程共用的那一份。 */
+static struct trace_shared record = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+/** 每个线程自己记着的几个数。 */
+struct trace_local {
   uint32_t id;        /**< 内核里的编号；还没提交过请求就是 0 */
   uint16_t worker;    /**< 工作线程的编号；别的线程是 0 */
   uint32_t callback;  /**< 正在执行哪个请求的回调 */
   uint64_t locked_at; /**< 上一次拿记录的锁的时刻 */
-} self;
+};
+
+/** 当前的线程。 */
+static TRACE_PER_THREAD struct trace_local self;
 
 /**
  * 拿起记录的锁，返回现在的时刻，它也就是文件头里的 latest。

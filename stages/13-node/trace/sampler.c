@@ -45,13 +45,16 @@ struct trace_account {
 };
 
 /** 只有采样的线程用得到的状态。 */
-static struct {
+struct trace_sampler {
   struct trace_account accounts[TRACE_MAX_WORKERS + 1]; /**< 同 trace_threads */
   uint64_t process_cpu; /**< 上一次读到的整个进程的 CPU 时间 */
   struct trace_usage period; /**< 正在累计的这一段 */
   struct trace_cell* total;  /**< 从头到尾的合计 */
   struct trace_cell* quiet; /**< 还可以延长的、没有动静的那一段 */
-} sampler;
+};
+
+/** 采样的线程的状态。 */
+static struct trace_sampler sampler;
 
 /** 读线程的一个 /proc 文件的开头。下一次调用会盖掉它。 */
 static const char* ask(uint32_t thread, const char* file) {
