@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -16,27 +17,23 @@ from tests.tools.terminal import number, number_setting, pad, run_main, setting,
 from . import chart, variants
 from .measure import Case, Runs, measure, run, speedup
 
-# 每种负载从第几阶段起能运行。
-WORKLOADS = dict.fromkeys(
-    [
-        "burst",
-        "window",
-        "multiloop",
-        "pingpong",
-        "file1",
-        "file64",
-        "cpu",
-        "blocking",
-        "behind",
-        "cancel",
-        "sparse",
-    ],
-    10,
-)
-WORKLOADS |= {"socket": 12, "echo": 12}
+WORKLOADS = (
+    "burst window multiloop pingpong file1 file64 small cpu blocking behind cancel sparse "
+    "socket echo"
+).split()
+# 这两种要观察套接字，有了 uv_poll 才能运行。
+FIRST_STAGE = {"socket": 12, "echo": 12}
 POOL_SIZES = [4, 128]
 DEFAULT_ROUNDS = 5
-CHART, ON_LIBUV = Path("build/bench/chart.svg"), "build/bench/workloads-libuv"
+CHART = Path("build/bench/chart.svg")
+ON_LIBUV = "build/bench/workloads-libuv"
+ON_TBB = "build/bench/workloads-tbb"
+TBB_CASES = [Case("window", 4), Case("small", 4)]
+LIMIT = Case("limit", 4)
+
+
+def can_run(stage: int, workload: str) -> bool:
+    return stage >= FIRST_STAGE.get(workload, 0)
 
 
 def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
@@ -46,36 +43,47 @@ def print_table(title: str, head: list[str], rows: list[list[str]]) -> None:
         print("|", *(f"{pad(cell, room)} |" for cell, room in zip(row, widths)))
 
 
-def report(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
-    speeds = [
-        [
-            str(case),
-            chart.rounded(median(run.cost for run in runs["libuv"])),
-            *(str(speedup(runs, name)) if name in runs else "" for name in stages),
-        ]
-        for case, runs in results.items()
-    ]
-    print_table(
-        f"速度是 libuv 的几倍：{rounds} 轮的中位数（最小～最大），都是越大越好。", ["负载 · 线程", "libuv 微秒", *stages], speeds
-    )
+def microseconds(runs: Runs, name: str) -> float:
+    return median(run.cost for run in runs[name])
 
-    cpu = [
-        [
-            str(case),
-            *(
-                chart.rounded(median(run.cpu for run in runs[name])) if name in runs else ""
-                for name in ["libuv", *stages]
-            ),
-        ]
-        for case, runs in results.items()
-    ]
-    print_table("每个任务用掉的 CPU 时间，微秒：", ["负载 · 线程", "libuv", *stages], cpu)
 
+def report_speeds(results: dict[Case, Runs], stages: list[str], rounds: int) -> None:
+    rows = []
+    for case, runs in results.items():
+        ratios = [str(speedup(runs, name)) if name in runs else "" for name in stages]
+        rows.append([str(case), chart.rounded(microseconds(runs, "libuv")), *ratios])
+    title = f"速度是 libuv 的几倍：{rounds} 轮的中位数（最小～最大），都是越大越好。"
+    print_table(title, ["负载 · 线程", "libuv 微秒", *stages], rows)
+
+
+def report_cpu(results: dict[Case, Runs], stages: list[str]) -> None:
+    def cell(runs: Runs, name: str) -> str:
+        return chart.rounded(median(run.cpu for run in runs[name])) if name in runs else ""
+
+    names = ["libuv", *stages]
+    rows = [[str(case), *(cell(runs, name) for name in names)] for case, runs in results.items()]
+    print_table("每个任务用掉的 CPU 时间，微秒：", ["负载 · 线程", *names], rows)
+
+
+def report_peers(results: dict[Case, Runs], ours: str, rounds: int) -> None:
+    """和 oneTBB 比，也和不用线程池、只做计算的极限比。"""
+    print()
+    for case, runs in results.items():
+        if "oneTBB" in runs:
+            print(f"{case}：{ours}的速度是 oneTBB 的 {speedup(runs, ours, 'oneTBB')} 倍。")
+    small = results.get(Case("small", 4))
+    if small:
+        limit = median(run(ON_LIBUV, LIMIT, 100).cost for _ in range(rounds))
+        shares = "，".join(f"{name} {limit / microseconds(small, name):.0%}" for name in small)
+        print(f"small · 4 的极限是每个任务 {limit:.2f} 微秒；各自达到：{shares}。")
+
+
+def report_floors(rounds: int) -> None:
     futex, eventfd = (
         median(run(ON_LIBUV, Case(floor, 4), 100).cost for _ in range(rounds))
         for floor in ("futex", "eventfd")
     )
-    print(f"\n两个线程互相唤醒一个来回：futex {futex:.1f} 微秒，eventfd {eventfd:.1f} 微秒。")
+    print(f"两个线程互相唤醒一个来回：futex {futex:.1f} 微秒，eventfd {eventfd:.1f} 微秒。")
 
 
 def draw(results: dict[Case, Runs], stages: list[str], version: str) -> None:
@@ -93,19 +101,22 @@ def compare_with_libuv(
     """rounds 是 0，就只是很快地核对一遍。"""
     names = {stage: f"第 {stage} 阶段" for stage in programs}
     sizes = [number("THREADS", word, 1, 1024) for word in words("THREADS")] or POOL_SIZES
-    plan = {
-        Case(workload, threads): {
-            "libuv": ON_LIBUV,
-            **{names[n]: path for n, path in programs.items() if n >= WORKLOADS[workload]},
-        }
-        for workload in workloads
-        for threads in sizes
-    }
+    plan: dict[Case, dict[str, str]] = {}
+    for workload, threads in product(workloads, sizes):
+        case = Case(workload, threads)
+        plan[case] = {"libuv": ON_LIBUV}
+        plan[case] |= {names[n]: path for n, path in programs.items() if can_run(n, workload)}
+        if case in TBB_CASES and Path(ON_TBB).exists():
+            plan[case]["oneTBB"] = ON_TBB
     results = measure(plan, rounds or 1, 100 if rounds else 5)
     print("每个请求都恰好回调了一次。")
     if rounds:
-        report(results, list(names.values()), rounds)
-        draw(results, list(names.values()), version)
+        stages = list(names.values())
+        report_speeds(results, stages, rounds)
+        report_cpu(results, stages)
+        report_peers(results, stages[-1], rounds)
+        report_floors(rounds)
+        draw(results, stages, version)
 
 
 def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
@@ -128,7 +139,7 @@ def words(option: str) -> list[str]:
 
 
 def chosen_workloads(stage: int) -> list[str]:
-    able = [name for name, first in WORKLOADS.items() if first <= stage]
+    able = [name for name in WORKLOADS if can_run(stage, name)]
     for name in words("ONLY"):
         if name not in able:
             sys.exit(f"第 {stage} 阶段没有 {name} 这种负载；可选的有 {'、'.join(able)}。")
@@ -146,8 +157,9 @@ def main(version: str, *ours: str) -> None:
     workloads, busy = chosen_workloads(max(programs)), number_setting("BUSY", 0, 64)
     is_quick = number_setting("QUICK", 0, 1)
     rounds = 0 if is_quick else number_setting("ROUNDS", 0, 1000) or DEFAULT_ROUNDS
-    for name in variants.CHANGES if not rounds else []:
-        variants.write_layer(name)  # 顺便核对：这些改动还对得上源码。
+    if is_quick:
+        for name in variants.CHANGES:
+            variants.write_layer(name)  # 顺便核对：这些改动还对得上源码。
 
     cores = len(os.sched_getaffinity(0))
     print(f"libuv {version}，{cores} 个核，{busy} 个陪跑的忙进程", flush=True)

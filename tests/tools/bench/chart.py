@@ -9,7 +9,10 @@ COLOURS = ["#afb8c1", "#0969da", "#1a7f37", "#8250df"]
 
 
 def rounded(value: float) -> str:
-    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
+    for least, decimals in [(100, 0), (10, 1), (0.1, 2)]:
+        if value >= least:
+            return f"{value:.{decimals}f}"
+    return f"{value:.3f}"
 
 
 @dataclass
@@ -69,7 +72,8 @@ def draw(title: str, series: list[str], rows: dict[str, dict[str, Ratio]]) -> st
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
-            f'viewBox="0 0 {WIDTH} {height}" font-family="Noto Sans CJK SC,sans-serif" fill="#1f2328">',
+            f'viewBox="0 0 {WIDTH} {height}" '
+            'font-family="Noto Sans CJK SC,sans-serif" fill="#1f2328">',
             *parts,
             "</svg>\n",
         ]

@@ -1,8 +1,12 @@
-/* 这台机器的底线：两个线程轮流叫醒对方，一个来回算一个任务。不涉及线程池。 */
+/* 这台机器的极限，不涉及线程池。 */
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 
+#include <compute.h>
 #include <driver.h>
+
+/* ---- 两个线程轮流叫醒对方，一个来回算一个任务 ---- */
 
 enum { TRIPS = 2000 };
 
@@ -56,4 +60,33 @@ WORKLOAD(eventfd) {
   descriptors[0] = eventfd(0, 0);
   descriptors[1] = eventfd(0, 0);
   return round_trips();
+}
+
+/* ---- 每个核一个线程，只做 small 的计算，不提交也不交回 ---- */
+
+static uint64_t deadline;
+static atomic_long computed;
+
+static void compute_until_deadline(void* unused) {
+  (void)unused;
+  while (uv_hrtime() < deadline) {
+    for (int i = 0; i < WINDOW; i++)
+      compute(SMALL_STEPS);
+    computed += WINDOW;
+  }
+}
+
+WORKLOAD(limit) {
+  static uv_thread_t threads[1024];
+  long count = MIN(uv_available_parallelism(), pool_size());
+
+  deadline = deadline_after(200);
+  start_clocks();
+  for (long i = 0; i < count; i++)
+    require(uv_thread_create(&threads[i], compute_until_deadline, NULL) == 0,
+            "无法创建线程");
+  for (long i = 0; i < count; i++)
+    uv_thread_join(&threads[i]);
+  stop_clocks();
+  return computed;
 }

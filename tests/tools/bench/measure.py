@@ -17,7 +17,8 @@ class Case:
     one_core: bool = False
 
     def __str__(self) -> str:
-        return f"{self.workload} · {self.threads}{' 单核' * self.one_core}"
+        name = f"{self.workload} · {self.threads}"
+        return f"{name} 单核" if self.one_core else name
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def numbers_from(command: list[str], threads: int) -> list[int]:
 
 
 def run(program: str, case: Case, scale: int) -> Run:
-    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] * case.one_core
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if case.one_core else []
     tasks, elapsed, cpu, latency = numbers_from(
         [*pin, program, case.workload, str(scale)], case.threads
     )
@@ -69,8 +70,8 @@ def measure(plan: dict[Case, dict[str, str]], rounds: int, scale: int) -> dict[C
     return results
 
 
-def speedup(runs: Runs, name: str) -> Ratio:
-    """每一轮各自和排在最前面的程序相比。"""
-    baseline = next(iter(runs.values()))
+def speedup(runs: Runs, name: str, against: str = "") -> Ratio:
+    """每一轮各自和 against 相比；不给出，就是排在最前面的程序。"""
+    baseline = runs[against or next(iter(runs))]
     values = [theirs.cost / ours.cost for ours, theirs in zip(runs[name], baseline)]
     return Ratio(median(values), min(values), max(values))

@@ -15,6 +15,7 @@ CASES = [
     Case("window", 128),
     Case("pingpong", 4),
     Case("pingpong", 4, one_core=True),
+    Case("small", 4),
     Case("cpu", 4),
     Case("behind", 16),
 ]
@@ -23,15 +24,14 @@ CASES = [
 CHANGES = {
     "候补不设上限": ("wq.c", "MAX_SCOUTS 2", "MAX_SCOUTS 1024"),
     "接力不加宽": ("wq.c", "busy > 1", "false"),
-    "不分任务长短": ("work_submit.c", "task->is_sample)", "false)"),
-    "去程不用收件箱": ("post.c", "may_use_inbox(kind) &&", "false &&"),
+    "去程不用收件箱": ("post.c", "!needs_marker &&", "false &&"),
     "回程总是加锁": ("work_submit.c", "!uv__inbox_push(&loop->inbox, &task->node)", "true"),
     "不隔开缓存行": ("pool.h", "CACHE_LINE 64", "CACHE_LINE 1"),
-    "不自旋": ("work_done.c", "may_sleep && awaits_results", "false"),
-    "每次都自旋": ("spin.c", "if (was_quick)", "if (true)"),
-    "结果已到也算赢": ("spin.c", "uv__inbox_has_nodes(&loop->inbox)", "false"),
+    "不自旋": ("wait.c", "loss_by_spinning(loop))", "MAX_LOSS_NS)"),
+    "每次都自旋": ("wait.c", "waiting->debt >= MAX_DEBT_NS", "false"),
+    "不攒一批": ("wait.c", "batch < MIN_BATCH", "true"),
+    "结果已到也自旋": ("wait.c", "uv__inbox_has_nodes(&loop->inbox)", "false"),
     "总是读描述符": ("run.c", "has_notifications(loop)", "true"),
-    "不退让": ("worker.c", "uv__lock_with_backoff(", "uv_mutex_lock("),
 }
 
 
@@ -46,24 +46,9 @@ def write_layer(name: str) -> Path:
 def build(name: str) -> str:
     layer = write_layer(name)
     print(f"构建“{name}”", file=sys.stderr)
-    if (
-        subprocess.call(
-            [
-                "make",
-                "-s",
-                f"-j{os.cpu_count()}",
-                "-f",
-                "tests/tools/bench/build.mk",
-                "ours",
-                f"STAGE={STAGE}",
-                f"LAYER={layer}",
-                f"OUT={layer}",
-                "WARNINGS=",
-            ],
-            env={**os.environ, "MAKEFLAGS": ""},
-        )
-        != 0
-    ):
+    make = ["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/tools/bench/build.mk", "ours"]
+    settings = [f"STAGE={STAGE}", f"LAYER={layer}", f"OUT={layer}", "WARNINGS="]
+    if subprocess.call(make + settings, env={**os.environ, "MAKEFLAGS": ""}) != 0:
         sys.exit(f"“{name}”的版本编译不过。")
     return str(layer / "workloads")
 

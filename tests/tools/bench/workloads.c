@@ -1,16 +1,16 @@
 /* 用 uv_queue_work 的各种负载。新添一种，还要把它写进 bench.py 的 WORKLOADS。 */
 #include <stdatomic.h>
 
+#include <compute.h>
 #include <driver.h>
 
-/* 固定的运算量，约合一二十微秒。不能看表：被抢占的时间会算成干了活。 */
-static void compute(uv_work_t* req) {
-  volatile uint64_t result;
-  uint64_t x = (uintptr_t)req;
-  for (int i = 0; i < 7000; i++)
-    x = (x ^ x >> 7) * 0x9e3779b97f4a7c15;
-  result = x;
-  (void)result;
+static void compute_briefly(uv_work_t* req) {
+  compute(SMALL_STEPS);
+  do_nothing(req);
+}
+
+static void compute_longer(uv_work_t* req) {
+  compute(CPU_STEPS);
   do_nothing(req);
 }
 
@@ -54,8 +54,12 @@ WORKLOAD(pingpong) {
   return stream(1, do_nothing);
 }
 
+WORKLOAD(small) {
+  return stream(WINDOW, compute_briefly);
+}
+
 WORKLOAD(cpu) {
-  return stream(WINDOW, compute);
+  return stream(WINDOW, compute_longer);
 }
 
 WORKLOAD(blocking) {
