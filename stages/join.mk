@@ -3,7 +3,7 @@
 include stages/build.mk
 
 # 次序照着 libuv。这个阶段还没有的文件就跳过。
-threadpool.c := pool.h post.h work.h pool.c inbox.c spin.c wq.c slow_io.c worker.c post.c \
+threadpool.c := pool.h post.h work.h pool.c inbox.c spin.c wait.c wq.c slow_io.c worker.c post.c \
   cleanup.c pool_size.c init.c work_submit.c cancel.c work_done.c queue_work.c shutdown.c
 async.c := async.c wakeup.c
 parts-of = $(foreach name,$($1),$(call newest,$(name),$(LAYERS)))

@@ -34,7 +34,7 @@ static bool on_main_thread(void) {
 static struct uv__inbox inbox;
 static QUEUE received, nodes[4][20000];
 
-TEST(inbox_states, "收件箱开着才能投件；收件不改变开关，节点按投件的顺序入队") {
+TEST(inbox_states, "收件箱开着才能放入；取走不改变开关，节点按放入的顺序入队") {
   QUEUE* node = nodes[0];
   QUEUE_INIT(&received);
   assert_false(uv__inbox_collect(&inbox, &received));
@@ -64,7 +64,7 @@ static void push_row(void* row) {
   senders_done++;
 }
 
-TEST(inbox_races, "一边投件一边反复关闭，节点不丢、不重，各人投的不乱序") {
+TEST(inbox_races, "一边放入一边反复关闭，节点不丢、不重，各人放的不乱序") {
   uv_thread_t senders[COUNT(nodes)];
   int seen[COUNT(nodes)] = {0};
 
@@ -174,37 +174,6 @@ TEST(widening_is_gradual, "积压再多，候补也不超过忙着的线程的�
   assert_true(woken_for(64) <= 8 + 2 * 8);
 }
 
-TEST(long_tasks_widen, "知道任务长，提交者自己就唤醒四个线程") {
-  start_idle(8);
-  admit_only(0);
-  uv__pool.tasks_are_long = true;
-  for (int i = 0; i < COUNT(jobs); i++)
-    assert_ok(submit(gated(&jobs[i])));
-  await_idle(8 - 4);
-}
-
-static uv_sem_t locking;
-
-static void announce_lock(void) {
-  if (!on_main_thread())
-    uv_sem_post(&locking);
-}
-
-TEST(backoff_ends, "工作线程抢不到锁就先退让，之后照常排队等锁") {
-  start_idle(1);
-  occupy(holders, 1);
-  assert_ok(uv_sem_init(&locking, 0));
-  uv_mutex_lock(&uv__pool.mutex);
-  spy_pthread_mutex_lock.before = announce_lock;
-  int clock_reads = spy_clock_gettime.calls;
-
-  release(&holders[0]);
-  uv_sem_wait(&locking);
-  assert_true(spy_clock_gettime.calls > clock_reads);
-  uv_mutex_unlock(&uv__pool.mutex);
-  await_idle(1);
-}
-
 static int unlocked_wakeups;
 
 static void count_if_unlocked(void) {
@@ -277,6 +246,7 @@ TEST(awake_loop_is_not_woken, "循环正在交付时，工作线程交回结果�
   start_idle(1);
   assert_ok(uv_loop_init(&loop));
   assert_ok(uv_queue_work(&loop, &a.req, record_work, finish_another));
+  await_earlier_requests(); /* 结果要是正赶上关收件箱，交付时它就是关着的。 */
   finish(&loop);
   assert_int_equal(b.callbacks, 1);
 }
@@ -290,41 +260,6 @@ TEST(results_wait_between_runs, "两次 uv_run 之间做完的请求，下一次
     assert_false(uv_run(&loop, UV_RUN_NOWAIT));
     assert_int_equal(a.callbacks, round);
   }
-}
-
-static uint64_t task_length;
-
-static void take_time(uv_work_t* req) {
-  (void)req;
-  advance_clock(task_length);
-}
-
-static void switch_to_fake_clock(uv_work_t* req) {
-  (void)req;
-  use_fake_clock(0);
-}
-
-/* 做一批各用 milliseconds 毫秒的请求，返回此后一个任务是不是从收件箱进来的。 */
-static bool uses_inbox_after(uint64_t milliseconds) {
-  task_length = milliseconds;
-  for (int i = 0; i < 100; i++) {
-    assert_ok(uv_queue_work(&loop, &a.req, take_time, NULL));
-    uv_run(&loop, UV_RUN_DEFAULT);
-  }
-  occupy(&holders[milliseconds], 1);
-  assert_ok(submit(quick(&jobs[milliseconds])));
-  bool is_in_inbox = uv__inbox_has_nodes(&uv__pool.inbox);
-  release(&holders[milliseconds]);
-  return is_in_inbox;
-}
-
-TEST(long_tasks_skip_inbox, "任务变长了，提交就不走收件箱；变短了，又改回来") {
-  start_idle(1);
-  assert_ok(uv_loop_init(&loop));
-  assert_ok(uv_queue_work(&loop, &a.req, switch_to_fake_clock, NULL));
-  uv_run(&loop, UV_RUN_DEFAULT);
-  assert_false(uses_inbox_after(1));
-  assert_true(uses_inbox_after(0));
 }
 
 static void expect_a_first(uv_work_t* req, int status) {
@@ -451,6 +386,62 @@ TEST(spin_backs_off, "自旋总是落空时，循环一百轮里试不到一次�
     assert_true(spins > 0 && spins < TICKS / 100);
   }
   assert_int_equal(uv_now(&loop), 2 * TICKS);
+}
+
+/* ---- 攒一批 ---- */
+
+static struct request batch[8];
+static int writes_before;
+
+/* 八个请求排在两道闸后面：前三个等 holders[0]，其余的还要等 holders[1]。 */
+static void queue_behind_gates(void) {
+  set_pool_size(1);
+  occupy(holders, 1);
+  assert_ok(uv_loop_init(&loop));
+  for (int i = 0; i < COUNT(batch); i++) {
+    if (i == 3)
+      assert_ok(submit(gated(&holders[1])));
+    assert_ok(queue(&loop, &batch[i]));
+  }
+  loop.waiting.way = UV__WAIT_BATCH;
+  writes_before = spy_write.calls;
+}
+
+static void finish_three(void) {
+  release(&holders[0]);
+  await_start(&holders[1]);
+  assert_int_equal(spy_write.calls, writes_before);
+}
+
+static void finish_three_then_all(void) {
+  finish_three();
+  release(&holders[1]);
+  await_earlier_requests();
+}
+
+TEST(batch_wakes_once,
+     "攒一批时，结果不到一半就不唤醒循环；八个结果只唤醒一次") {
+  queue_behind_gates();
+  spy_ppoll.before = finish_three_then_all;
+  assert_false(uv_run(&loop, UV_RUN_ONCE));
+  assert_int_equal(spy_write.calls, writes_before + 1);
+}
+
+TEST(batch_times_out, "其余的任务阻塞了，凑不满一批，已经做完的照样交付") {
+  queue_behind_gates();
+  spy_ppoll.before = finish_three;
+  assert_true(uv_run(&loop, UV_RUN_ONCE));
+  assert_int_equal(spy_ppoll.calls, 1);
+  assert_true(batch[2].callbacks == 1 && batch[3].callbacks == 0);
+}
+
+TEST(batch_backs_off,
+     "自旋落空就改成攒一批；总是凑不满，一百轮里也试不到一次") {
+  set_up_ticking();
+  for (int i = 0; i < COUNT(batch); i++)
+    assert_ok(queue(&loop, &batch[i]));
+  count_spins(UV_RUN_ONCE);
+  assert_true(spy_ppoll.calls > 0 && spy_ppoll.calls < TICKS / 100);
 }
 
 TEST(request_size, "uv_work_t 不比 libuv 的大") {

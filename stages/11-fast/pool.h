@@ -28,9 +28,8 @@ struct uv__pool {
   unsigned nthreads;    /**< 成功启动的工作线程数 */
 
   /* 只用原子操作。 */
-  struct uv__inbox inbox; /**< wq 的收件箱；投件之外的操作要持有 mutex */
+  struct uv__inbox inbox; /**< wq 的收件箱；放入之外的操作要持有 mutex */
   atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
-  atomic_bool tasks_are_long; /**< 最近抽中的任务比一次唤醒还长 */
 
   char gap[CACHE_LINE]; /**< 把提交者用的字段和工作线程用的隔开 */
 
@@ -65,6 +64,7 @@ bool uv__wq_is_short_handed(void);
 void uv__wq_wait(void);
 void uv__wq_wake(void);
 void uv__wq_unlock(void);
+void uv__spin_for_tasks(void);
 
 void uv__slow_io_push(QUEUE* node);
 bool uv__slow_io_stalled(void);

@@ -13,3 +13,7 @@ int uv__work_submit(uv_loop_t* loop, struct uv__work* w,
 bool uv__work_poll(uv_loop_t* loop, bool may_sleep);
 void uv__work_done(uv_async_t* wq_async);
 void uv__cancelled(struct uv__work* w);
+
+void uv__wait_for_results(uv_loop_t* loop);
+uint64_t uv__spin_for_results(uv_loop_t* loop);
+bool uv__completes_batch(uv_loop_t* loop);

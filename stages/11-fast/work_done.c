@@ -7,7 +7,6 @@
 #include <fatal.h>
 #include <inbox.h>
 #include <queue.h>
-#include <spin.h>
 #include <work.h>
 
 /** 哨兵：请求的 work 指向它，表示已取消。有用的只是它的地址，它永远不该被调用。 */
@@ -24,6 +23,7 @@ static void deliver(struct uv__work* w) {
   int status = w->work == uv__cancelled ? UV_ECANCELED : 0;
 
   w->loop->active_reqs--;
+  w->loop->waiting.results++;
   w->loop = NULL;
   w->done(w, status);
 }
@@ -36,7 +36,7 @@ static void deliver(struct uv__work* w) {
 bool uv__work_poll(uv_loop_t* loop, bool may_sleep) {
   bool awaits_results = loop->active_reqs > 0 && QUEUE_EMPTY(&loop->wq);
   if (may_sleep && awaits_results)
-    uv__spin_for_results(loop);
+    uv__wait_for_results(loop);
 
   uv_mutex_lock(&loop->wq_mutex);
   if (!uv__inbox_collect(&loop->inbox, &loop->wq))

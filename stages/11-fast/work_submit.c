@@ -3,30 +3,11 @@
  * @brief 请求的前半程：提交，在工作线程里执行，投进循环的收件箱。
  */
 #include <inbox.h>
-#include <pool.h>
 #include <queue.h>
 #include <work.h>
 
-/** 每多少个请求抽一个计时。取质数，免得总抽中一串操作里的同一步。 */
-#define SAMPLE_EVERY 31
-
-/** 超过这么多纳秒就算长任务。大约是唤醒一个线程的代价。 */
-#define LONG_TASK_NS 10000
-
 /**
- * 执行请求，记下它是长是短。结论没变就不写，免得惊动别的核。
- * @context 工作线程，不持锁。
- */
-static void work_and_time(struct uv__work* w) {
-  uint64_t start = uv_hrtime();
-  w->work(w);
-  bool is_long = uv_hrtime() - start > LONG_TASK_NS;
-  if (is_long != atomic_load(&uv__pool.tasks_are_long))
-    atomic_store(&uv__pool.tasks_are_long, is_long);
-}
-
-/**
- * 循环可能睡着了：打开收件箱，投件，唤醒它。锁挡着交付，所以通知发完之前循环不会被释放。
+ * 循环可能睡着了：打开收件箱，放入节点，唤醒它。锁挡着交付，所以通知发完之前循环不会被释放。
  * @context 工作线程，进入时不持锁。
  */
 static void push_and_wake(uv_loop_t* loop, QUEUE* node) {
@@ -38,19 +19,16 @@ static void push_and_wake(uv_loop_t* loop, QUEUE* node) {
 }
 
 /**
- * 执行请求，再把它交回循环。一投件成功，请求和循环都可能被释放，不能再碰。
+ * 执行请求，再把它交回循环。一放入成功，请求和循环都可能被释放，不能再碰。
  * @context 工作线程，进入时不持锁。
  */
 static void run_work(struct uv__task* task) {
   struct uv__work* w = container_of(task, struct uv__work, task);
   uv_loop_t* loop = w->loop;
 
-  if (task->is_sample)
-    work_and_time(w);
-  else
-    w->work(w);
+  w->work(w);
   w->work = NULL;
-  if (!uv__inbox_push(&loop->inbox, &task->node))
+  if (uv__completes_batch(loop) || !uv__inbox_push(&loop->inbox, &task->node))
     push_and_wake(loop, &task->node);
 }
 
@@ -62,7 +40,6 @@ int uv__work_submit(uv_loop_t* loop, struct uv__work* w,
                     enum uv__work_kind kind, void (*work)(struct uv__work* w),
                     void (*done)(struct uv__work* w, int status)) {
   w->task.run = run_work;
-  w->task.is_sample = ++loop->submits % SAMPLE_EVERY == 0;
   w->loop = loop;
   w->work = work;
   w->done = done;

@@ -6,7 +6,6 @@
  * wq 里有三种节点：普通任务、慢队列的标记、退出消息。
  */
 #include <pool.h>
-#include <spin.h>
 #include <uv/task.h>
 
 /**
@@ -55,7 +54,7 @@ static void run_unlocked(struct uv__task* task) {
     uv__wq_wake();
   uv__wq_unlock();
   task->run(task);
-  uv__lock_with_backoff(&uv__pool.mutex);
+  uv_mutex_lock(&uv__pool.mutex);
 }
 
 /**

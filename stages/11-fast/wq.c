@@ -3,17 +3,16 @@
  * @brief 任务队列上的入队、睡眠和唤醒。唤醒很贵，能不做就不做。
  *
  * 已经被唤醒或正在自旋、马上会来看队列的线程，叫作候补。有候补，或者根本没有线程在睡，
- * 就说队列“有人照看”，这时不唤醒也不会让任务白等。每当 mutex 没有人持有时，下面两条都成立：
+ * 就一定有人会来看队列，不唤醒也不会让任务白等。每当 mutex 没有人持有时，下面两条都成立：
  *
- * - 只要有任务可以执行，队列就有人照看。
- * - 只要收件箱开着，队列就有人照看，而且线程池没有开始关闭。
+ * - 只要有任务可以执行，就有人会来。
+ * - 只要收件箱开着，就有人会来，而且线程池没有开始关闭。
  *
  * 它们由 uv__wq_unlock 维持，所以改动过线程池的人都要用它解锁。
  */
 #include <fatal.h>
 #include <inbox.h>
 #include <pool.h>
-#include <spin.h>
 
 /** 平时最多要几个候补。一个就够正确；但它可能排在一个忙着的核上，所以多留一个。 */
 #define MAX_SCOUTS 2
@@ -25,7 +24,7 @@ struct sleeper {
 };
 
 /**
- * 队列是否有人照看。
+ * 不再唤醒谁的话，是否也有人会来看队列。
  * @context 任何线程，持有 mutex。
  */
 static bool is_attended(void) {
@@ -58,7 +57,7 @@ void uv__wq_push(QUEUE* node) {
 }
 
 /**
- * 多了一个候补。有它照看，收件箱就可以打开了。
+ * 多了一个候补。它会来看，所以收件箱就可以打开了。
  * @context 任何线程，持有 mutex。
  */
 static void add_scout(void) {
@@ -89,8 +88,6 @@ bool uv__wq_is_short_handed(void) {
   unsigned idle = uv__pool.idle_threads, scouts = uv__pool.scouts;
   unsigned busy = uv__pool.nthreads - idle - scouts;
 
-  if (atomic_load(&uv__pool.tasks_are_long))
-    busy += MAX_SCOUTS; /* 不用等也知道，头两个候补一到就会忙上一阵。 */
   return idle > 0 && busy > 1 && scouts < MAX_SCOUTS * busy &&
          backlog_exceeds(scouts);
 }

@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <netdb.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -78,6 +79,10 @@ SPY(int, pipe2, -1, (int fds[2], int flags), (fds, flags))
 SPY(int, epoll_create1, -1, (int flags), (flags))
 SPY(int, epoll_ctl, -1, (int epoll, int op, int fd, struct epoll_event* event),
     (epoll, op, fd, event))
+SPY(int, ppoll, -1,
+    (struct pollfd * fds, nfds_t count, const struct timespec* limit,
+     const sigset_t* mask),
+    (fds, count, limit, mask))
 SPY(ssize_t, write, -1, (int fd, const void* data, size_t size),
     (fd, data, size))
 SPY(int, sched_yield, -1, (void), ())

@@ -24,6 +24,7 @@ extern struct spy spy_pipe2;
 extern struct spy spy_epoll_create1;
 extern struct spy spy_epoll_ctl;
 extern struct spy spy_epoll_wait;
+extern struct spy spy_ppoll;
 extern struct spy spy_clock_gettime;
 extern struct spy spy_write;
 extern struct spy spy_sched_yield;

@@ -15,5 +15,4 @@ struct uv__task {
   /** 要执行的函数，它可以释放任务。提交之前写好，此后只读，不用锁。 */
   void (*run)(struct uv__task* task);
   bool is_queued; /**< 还没有被取走；提交之后由线程池的锁保护 */
-  bool is_sample; /**< 请求被抽中了，执行时要计时；提交之后只读，不用锁 */
 };

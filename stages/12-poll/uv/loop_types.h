@@ -15,13 +15,7 @@
 #include <uv/io_type.h>
 #include <uv/node.h>
 #include <uv/thread.h>
-
-/** 最近的自旋值不值得。全零是初始状态。 */
-struct uv__spin {
-  unsigned misses;  /**< 接连落空了几次 */
-  unsigned penalty; /**< 决定下一次休息多久 */
-  unsigned rest; /**< 还要休息多少次：这期间不自旋，直接睡 */
-};
+#include <uv/wait_type.h>
 
 /** 事件循环。字段按“靠什么保护”分组。 */
 struct uv_loop_s {
@@ -29,7 +23,6 @@ struct uv_loop_s {
 
   /* 只有循环线程访问。 */
   unsigned active_reqs;          /**< 已经提交、还没交付的请求数 */
-  unsigned submits;              /**< 至今提交的请求数，用来抽样 */
   unsigned active_handles;       /**< 让循环保持存活的句柄数 */
   struct uv__queue handle_queue; /**< 还没关闭完毕的句柄 */
   struct uv__queue closing_handles; /**< 等着执行关闭回调的句柄 */
@@ -39,7 +32,7 @@ struct uv_loop_s {
   uint64_t time;                    /**< 上一次对表时的毫秒数 */
   bool stop_flag;                   /**< 有人调用了 uv_stop */
   struct uv__queue wq;              /**< 完成队列：等着交付的请求 */
-  struct uv__spin spin;             /**< 睡下之前要不要自旋 */
+  struct uv__waiting waiting;       /**< 怎样等结果 */
   struct uv__queue hooks[3];        /**< 活动的钩子，每种一队 */
   uv__io_t** watchers; /**< 启动了的观察者，下标是描述符 */
   unsigned nwatchers;  /**< watchers 的长度 */
@@ -57,7 +50,8 @@ struct uv_loop_s {
   /* 工作线程也会访问。 */
   uv_mutex_t wq_mutex;    /**< 循环的锁，见 push_and_wake */
   struct uv__inbox inbox; /**< 完成队列的收件箱 */
-  uv_async_t wq_async;    /**< 用来通知循环“有请求等着交付” */
+  uv__atomic_int batch_left; /**< 再来几个结果就唤醒循环；0 表示没有在攒 */
+  uv_async_t wq_async; /**< 用来通知循环“有请求等着交付” */
 
   /* 信号处理函数也会访问。第一次 uv_signal_init 时才初始化。 */
   struct uv__queue signal_queue; /**< 收到了信号的句柄，由信号锁保护 */
