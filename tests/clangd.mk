@@ -14,7 +14,8 @@ compile-command = {"directory": "$(subst ",\",$(subst \,\\,$(CURDIR)))", "file":
   "cc $(LANGUAGE_FLAGS) $(WARNINGS) $(addprefix -I,$(call dirs-for,$1) $(dir $1)) -c $1"}
 
 ## clangd: 生成 build/compile_commands.json，让编辑器能跳转
-clangd: COMMANDS = $(foreach c,$(shell find stages tests doc -name '*.c'),$(call compile-command,$c))
+clangd: C_FILES = $(shell find stages tests doc -name '*.c')
+clangd: COMMANDS = $(foreach c,$(C_FILES),$(call compile-command,$c))
 clangd:
 	$(shell mkdir -p build)$(file >build/compile_commands.json,[$(COMMANDS)])
 	@sed -i 's/"} {"/"},\n{"/g' build/compile_commands.json

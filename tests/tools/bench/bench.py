@@ -131,7 +131,8 @@ def compare_variants(original: str, workloads: list[str], rounds: int) -> None:
             [name, *(chart.rounded(speedup(runs, name).middle) for runs in results.values())]
             for name in [variants.UNCHANGED, *variants.CHANGES]
         ]
-        print_table(f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。", ["改动", *map(str, cases)], rows)
+        title = f"改动之后，速度是原来的几倍：{rounds} 轮的中位数。"
+        print_table(title, ["改动", *map(str, cases)], rows)
 
 
 def words(option: str) -> list[str]:
