@@ -145,3 +145,24 @@ CASE(ticking_forever, long, "本来就不结束") {
 CASE(ticking_in_background, ok, "") {
   pthread_detach(spawn(tick, NULL));
 }
+
+static void* complain(void* unused) {
+  assert(unused != NULL);
+  return unused;
+}
+
+CASE(empty_loop_hides_nothing, assert, "complain 发现") {
+  spawn(complain, NULL);
+  for (;;)
+    continue;
+}
+
+static void* spin_on_counter(void* unused) {
+  while (counter == 0)
+    continue;
+  return unused;
+}
+
+CASE(plain_spin, race, "看到 counter 是 0") {
+  run_both(spin_on_counter, finish);
+}

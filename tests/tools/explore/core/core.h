@@ -10,6 +10,9 @@
 /** 每个线程的栈，和它的线程局部存储，各有多大。 */
 enum { STACK_SIZE = 8 << 20, LOCALS_SIZE = 1 << 20 };
 
+/** 栈的低端有这么多字节不许访问，溢出才会崩溃，而不是写坏邻居。 */
+#define GUARD_SIZE (64 << 10)
+
 /* 被测代码的全局变量都在 subject 这一节里，链接器给出它的两端。 */
 extern char subject_start[] __asm__("__start_subject"); /**< 起点 */
 extern char subject_end[] __asm__("__stop_subject");    /**< 终点 */
@@ -148,5 +151,6 @@ void idle_reset(void);
 void idle_note_change(void);
 void idle_note_access(const void* address, enum access how);
 void idle_note_progress(void);
+_Noreturn void idle_forever(void);
 bool idle_wait(void);
 void idle_give_way(void);

@@ -12,9 +12,6 @@
 
 #include <core.h>
 
-/** 栈的低端有这么多字节不许访问，溢出才会崩溃，而不是写坏邻居。 */
-#define GUARD_SIZE (64 << 10)
-
 static jmp_buf starts[MAX_THREADS];     /**< 各个纤程的起点 */
 static jmp_buf pauses[MAX_THREADS + 1]; /**< 各个纤程停在哪里 */
 static jmp_buf* resumes[MAX_THREADS + 1]; /**< 下次从起点还是从停下处继续 */

@@ -60,7 +60,7 @@ static void on_crash(int number, siginfo_t* info, void* context) {
     fail("crash", NULL, 0, "除以了零");
   if (number != SIGSEGV && number != SIGBUS)
     fail("crash", NULL, 0, "异常终止了");
-  if (memory_stack_owner(info->si_addr) < 0)
+  if (memory_stack_owner(info->si_addr) != self->id)
     fail("crash", NULL, 0, "用了无效的指针");
   if (rules.is_program)
     fail("unsupported", NULL, 0, "超过 8 MB 的栈（也可能是递归停不下来）");

@@ -78,7 +78,7 @@ static bool is_idling(void) {
 
   uint64_t here = stack_hash(top);
   if (lap->visits > 0 && here == lap->landmark)
-    return lap->has_read;
+    return true;
   lap->visits++;
   bool is_due = (lap->visits & (lap->visits - 1)) == 0;
   if (is_due || self->locks_held < lap->locks_held) {
@@ -108,10 +108,20 @@ static bool is_hopeless(void) {
   return true;
 }
 
+/** 线程连内存都不看，所以不是在等什么，比如为了不让进程结束而写的 while (1)。 */
+_Noreturn void idle_forever(void) {
+  static const long never = 0;
+  scheduler_await(
+      (struct step){.op = "spin", .until = &never, .patience = IDLE});
+  fail(rules.is_program ? "long" : "spin", NULL, 0, "");
+}
+
 /** 线程来到了一个它可能反复经过的地方。它要是在空转，就等一等，并返回 true。 */
 bool idle_wait(void) {
   if (!is_idling())
     return false;
+  if (!laps[self->id].has_read)
+    idle_forever();
   if (!await_change("spin", IDLE)) {
     laps[self->id].futile++;
     if (is_hopeless())

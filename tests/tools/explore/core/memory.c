@@ -72,6 +72,9 @@ void* memory_table(size_t bytes_per_word) {
 /** 这个地址在 memory_table 里的下标。不是被测代码的内存，就是 -1。 */
 long memory_word(const void* address) {
   uintptr_t at = (uintptr_t)address, globals = (uintptr_t)subject_start;
+  if (memory_stack_owner(address) >= 0 &&
+      (at - (uintptr_t)arena) % STACK_SIZE < GUARD_SIZE)
+    return -1;
   if (at - (uintptr_t)arena < sizeof(*arena))
     return (long)((at - (uintptr_t)arena) / sizeof(long));
   if (at - globals < globals_size())

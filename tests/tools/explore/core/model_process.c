@@ -109,6 +109,13 @@ void* process_main(void* arguments) {
   clean_up(subject_main(count, own, environ));
 }
 
+/** 空的死循环里没有任何插桩，report/program.py 在里面添了对它的调用。 */
+void model_empty_loop(void) {
+  ENTER();
+  model_drain();
+  idle_forever();
+}
+
 /** 终止进程。 */
 void model_abort(void) {
   ENTER();

@@ -126,7 +126,7 @@ def excuse(recording: Recording) -> Line:
     elif recording.failure == "input":
         text = "程序要读标准输入。请把输入写在一个文件里，再加上 INPUT=那个文件"
     elif recording.failure == "long":
-        text = f"走了 {cause.value} 步，程序还没有结束"
+        text = "程序运行得太久，或者本来就不结束"
     elif cause.text == "inline_asm":
         text = "用到了内联汇编，探索器看不见它的读写。这不说明代码有错；请改用 <stdatomic.h> 再试"
     elif recording.failure == "unknown":

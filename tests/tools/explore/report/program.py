@@ -14,7 +14,13 @@ from .explorer import Scenario
 from .symbols import openable
 
 # 由探索器提供的名字。
-PROVIDED = ("__tsan_", "__atomic_", "explore_")
+PROVIDED = ("__tsan_", "__atomic_", "explore_", "inline_asm", "empty_loop")
+# 一个标号，后面只有注释、别的标号、行号和 nop，就跳回了它。
+EMPTY_LOOP = re.compile(
+    r"(?m)(?P<before>^(?P<label>\.L\w+):.*\n(?:\s*(?:#|//|\.L\w+:|\.loc|nop).*\n)*)"
+    r"(?=\s*(?:jmp|b)\s+(?P=label)$)"
+)
+INLINE_ASSEMBLY = re.compile(r"(?ms)^\s*(?:#|//)APP\n(.*?)^\s*(?:#|//)NO_APP\n")
 # 这样的内联汇编不碰内存。
 HARMLESS_ASSEMBLY = re.compile(r"(pause|yield|nop|rep|[;\s])*")
 
@@ -64,18 +70,17 @@ def pool_size() -> int:
     return max(int(size), 1) if size.isdecimal() else 4
 
 
-def mark_assembly(assembly: Path, machine: str) -> None:
-    """内联汇编里的读写没有插桩，探索器看不见。把它换成一个没有替身的调用，走到那里就没有结论。"""
+def mark_blind_spots(assembly: Path, machine: str) -> None:
+    """内联汇编和空的死循环都没有插桩，探索器看不见。在它们前面各添一个调用。"""
+    call = "bl" if machine.startswith("aarch64") else "call"
 
-    def replace(block: re.Match[str]) -> str:
-        if HARMLESS_ASSEMBLY.fullmatch(re.sub(r"(?m)^\s*(#|//).*", "", block[1])):
-            return block[0]
-        call = "bl" if machine.startswith("aarch64") else "call"
-        return f"{call} inline_asm\n{block[0]}"
+    def mark(block: re.Match[str]) -> str:
+        instructions = re.sub(r"(?m)^\s*(#|//).*", "", block[1])
+        is_harmless = HARMLESS_ASSEMBLY.fullmatch(instructions)
+        return block[0] if is_harmless else f"{call} inline_asm\n{block[0]}"
 
-    text = assembly.read_text("latin-1")
-    pattern = r"(?ms)^\s*(?:#|//)APP\n(.*?)^\s*(?:#|//)NO_APP\n"
-    assembly.write_text(re.sub(pattern, replace, text), "latin-1")
+    text = INLINE_ASSEMBLY.sub(mark, assembly.read_text("latin-1"))
+    assembly.write_text(EMPTY_LOOP.sub(rf"\g<before>{call} empty_loop\n", text), "latin-1")
 
 
 def as_operand(path: Path) -> str:
@@ -94,21 +99,21 @@ def build(
     """程序用到线程池的话，链接的是 stage（默认是最后一个）叠上 layer 之后的。"""
     cc = shlex.split(os.environ.get("CC") or "cc")
     stage = stage or overlay.stage_folders()[-1].name
-    options = ["-pthread", *flags, f"-I{sources[0].parent}", *make("program-flags", stage, layer)]
+    options = ["-pthread", *flags, *make("program-flags", stage, layer)]
 
     out.mkdir(parents=True, exist_ok=True)
     objects = [out / f"{number}.o" for number in range(len(sources))]
     for source, object_file in zip(sources, objects):
         assembly = object_file.with_suffix(".s")
         run(*cc, *options, "-S", "-x", "c", as_operand(source), "-o", assembly)
-        mark_assembly(assembly, run(*cc, "-dumpmachine"))
+        mark_blind_spots(assembly, run(*cc, "-dumpmachine"))
         run(*cc, "-c", assembly, "-o", object_file)
 
     uses_pool = any(name.startswith("uv_") for name in undefined_in(objects))
     if uses_pool:
         objects.append(pool_library(stage, layer, out))
     # 先照常链接一遍：少了 main 或者别的函数，由链接器来说。
-    provided = [n for n in undefined_in(objects) if n.startswith((*PROVIDED, "inline_asm"))]
+    provided = [n for n in undefined_in(objects) if n.startswith(PROVIDED)]
     stand_ins = [f"-Wl,--defsym={name}=main" for name in provided]
     run(*cc, "-no-pie", "-pthread", *objects, *stand_ins, "-lm", "-o", out / "unused")
     run("sh", "tests/tools/explore/link.sh", out, "build/explore/core.o", *objects)
