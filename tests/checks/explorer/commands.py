@@ -77,7 +77,8 @@ def check_step() -> Checks:
     step = "stage-6 step BUG=relaxed-check"
     [hint] = re.findall(r"依次选 ([\d ]+)", make(step, "h\n")[1])
     output = make(step, hint)[1]
-    yield "store_and_send：progress = 1" in output and "卡死了" in output, "单步时能把值留在写缓冲里"
+    is_buffered = "store_and_send：progress = 1" in output
+    yield is_buffered and "卡死了" in output, "单步时能把值留在写缓冲里"
     yield "顺利走完" in make("stage-3 step", "\n\n1x30")[1], "正确的代码一路选第 1 个就能走完"
 
 

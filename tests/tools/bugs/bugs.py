@@ -75,7 +75,8 @@ def apply(patch: str, read: Callable[[str], str]) -> dict[str, str]:
         )
         text = files.get(name) or read(name)
         if text.count(old) != 1:
-            raise DoesNotApply(f"补丁打不上：{name} 被改过了，里面不再恰好有一处是这样的：{old.rstrip()}")
+            reason = f"{name} 被改过了，里面不再恰好有一处是这样的"
+            raise DoesNotApply(f"补丁打不上：{reason}：{old.rstrip()}")
         files[name] = text.replace(old, new)
     return files
 

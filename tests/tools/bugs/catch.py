@@ -177,7 +177,8 @@ def stage_goal(bug: Bug) -> str:
 def find(name: str, chosen: list[Bug]) -> Bug:
     bug = next((bug for bug in bugs.all_bugs() if bug.name == name), None)
     if bug is None:
-        raise SystemExit(f"没有名叫“{name}”的错误。" + (f"可选的有：\n{menu(chosen)}" if chosen else ""))
+        alternatives = f"可选的有：\n{menu(chosen)}" if chosen else ""
+        raise SystemExit(f"没有名叫“{name}”的错误。{alternatives}")
     if bug not in chosen:
         raise SystemExit(f"{name} 是 {bug.stage} 的错误，请改用 make {stage_goal(bug)}。")
     return bug
@@ -192,7 +193,8 @@ def main(command: str, *stages: str) -> int:
         print("这个阶段没有准备故意写错的版本。")
         return 0
     if not name:
-        print(f"{menu(chosen)}\n\n挑一个试试：make {stage_goal(chosen[0])} break BUG={chosen[0].name}")
+        example = f"make {stage_goal(chosen[0])} break BUG={chosen[0].name}"
+        print(f"{menu(chosen)}\n\n挑一个试试：{example}")
         return 0
 
     bug = find(name, chosen)

@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   account = malloc(sizeof(*account));
   pthread_mutex_init(&account->lock, NULL);
   account->balance = 150;
-  start(team_size, withdraw);
+  start(0, team_size, withdraw);
   join_all();
   assert(account->balance == 50);
   free(account);

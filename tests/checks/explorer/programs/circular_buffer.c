@@ -39,8 +39,8 @@ static void* consumer(void* unused) {
 
 int main(int argc, char** argv) {
   read_arguments(argc, argv);
-  start(1, producer);
-  start(team_size - 1, consumer);
+  start(0, 1, producer);
+  start(1, team_size, consumer);
   join_all();
   assert(sum == team_size * (team_size - 1) / 2);
 }

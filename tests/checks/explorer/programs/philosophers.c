@@ -17,6 +17,6 @@ int main(int argc, char** argv) {
   read_arguments(argc, argv);
   for (int i = 0; i < team_size; i++)
     pthread_mutex_init(&forks[i], NULL);
-  start(team_size, philosopher);
+  start(0, team_size, philosopher);
   join_all();
 }

@@ -21,7 +21,7 @@ static void* subscriber(void* unused) {
 
 int main(int argc, char** argv) {
   read_arguments(argc, argv);
-  start(team_size / 2, publisher);
-  start(team_size - team_size / 2, subscriber);
+  start(0, team_size / 2, publisher);
+  start(team_size / 2, team_size, subscriber);
   join_all();
 }

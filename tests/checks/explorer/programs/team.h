@@ -12,22 +12,21 @@ static int team_size;
 static bool is_broken;
 static pthread_t members[MAX_TEAM];
 static int numbers[MAX_TEAM];
-static int started;
 
 static inline void read_arguments(int argc, char** argv) {
   team_size = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 2;
   is_broken = argc > 2;
+  for (int i = 0; i < team_size; i++)
+    numbers[i] = i;
 }
 
-/* 启动 count 个线程。参数指着它是第几个启动的。 */
-static inline void start(int count, void* (*entry)(void*)) {
-  for (int i = 0; i < count; i++, started++) {
-    numbers[started] = started;
-    pthread_create(&members[started], NULL, entry, &numbers[started]);
-  }
+/* 启动编号从 first 到 end - 1 的线程。参数指着它的编号。 */
+static inline void start(int first, int end, void* (*entry)(void*)) {
+  for (int i = first; i < end; i++)
+    pthread_create(&members[i], NULL, entry, &numbers[i]);
 }
 
 static inline void join_all(void) {
-  for (int i = 0; i < started; i++)
+  for (int i = 0; i < team_size; i++)
     pthread_join(members[i], NULL);
 }

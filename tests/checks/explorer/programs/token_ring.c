@@ -34,6 +34,6 @@ int main(int argc, char** argv) {
   read_arguments(argc, argv);
   for (int i = 0; i <= team_size; i++)
     pthread_cond_init(&turns[i], NULL);
-  start(team_size, station);
+  start(0, team_size, station);
   join_all();
 }

@@ -34,7 +34,7 @@ static void* reader(void* unused) {
 
 int main(int argc, char** argv) {
   read_arguments(argc, argv);
-  start(team_size - 1, writer);
-  start(1, reader);
+  start(0, team_size - 1, writer);
+  start(team_size - 1, team_size, reader);
   join_all();
 }

@@ -15,7 +15,7 @@ static void* add(void* number) {
 
 int main(int argc, char** argv) {
   read_arguments(argc, argv);
-  start(team_size, add);
+  start(0, team_size, add);
   join_all();
   assert(counter == team_size);
 }

@@ -219,11 +219,18 @@ void model_access(const void* address, size_t size, enum access how) {
       idle_wait())
     streak = (struct streak){.thread = self};
 
+  const char* op = how == WRITE ? "write" : "read";
   const char* end = (const char*)address + size;
-  for (const char* at = race_tolerated_in(address, size); at != NULL;
+  const char* racy = race_tolerated_in(address, size);
+  for (const char* at = racy; at != NULL;
        at = race_tolerated_in(at + 1, (size_t)(end - at - 1)))
     race_for(at, how);
   idle_note_access(address, how);
-  trace_access(how == WRITE ? "write" : "read", address, size, "");
+  if (racy == NULL) {
+    trace_access(op, address, size, "");
+  } else { /* 这是一步，不能略去。 */
+    trace_watch(address, size);
+    trace(op, address, (long)size);
+  }
   race_check(address, size, how);
 }

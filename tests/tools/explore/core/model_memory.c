@@ -89,7 +89,9 @@ void* model_memcpy(void* to, const void* from, size_t size) {
 void* model_realloc(void* old, size_t size) {
   ENTER();
   void* block = allocate(size, 0);
-  size_t old_size = old == NULL ? 0 : size_to_free(old);
+  if (old == NULL)
+    return block;
+  size_t old_size = size_to_free(old);
   model_memcpy(block, old, old_size < size ? old_size : size);
   model_free(old);
   return block;

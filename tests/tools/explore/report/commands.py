@@ -47,13 +47,11 @@ def chosen_scenarios(path: str) -> list[Scenario]:
         if name.replace("-", "_") in ("", scenario.name) or Path(name) == Path(scenario.file)
     ]
     if not chosen and name.endswith(".c"):
-        raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；写法见 doc/explorer.md。有 main 的程序请用 FILE=。")
+        advice = "写法见 doc/explorer.md。有 main 的程序请用 FILE=。"
+        raise SystemExit(f"{name} 里没有用 SCENARIO 定义的场景；{advice}")
     if not chosen:
-        raise SystemExit(
-            "\n".join(
-                [f"这个阶段没有名叫“{name}”的场景。可选的有：", *(f"  {s.name:<18}{s.summary}" for s in everything)]
-            )
-        )
+        menu = "".join(f"\n  {scenario.name:<18}{scenario.summary}" for scenario in everything)
+        raise SystemExit(f"这个阶段没有名叫“{name}”的场景。可选的有：{menu}")
     return chosen
 
 
@@ -106,7 +104,8 @@ def search_stages(programs: list[list[str]]) -> int:
         pool.shutdown(cancel_futures=True)
     passed = [result.verdict == "ok" for result in results]
     if all(passed):
-        print(f"\n一共试了 {sum(result.runs for result in results)} 种交错，没有发现问题。" "抢占更多的交错和别的场景不在其中。")
+        runs = sum(result.runs for result in results)
+        print(f"\n一共试了 {runs} 种交错，没有发现问题。抢占更多的交错和别的场景不在其中。")
     tally(passed)
     return exit_status(results[-1])
 

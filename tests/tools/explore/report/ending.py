@@ -42,10 +42,7 @@ def describe_state(state: Snapshot, recording: Recording) -> str:
         if nodes or name == "wq"
     ]
     parts += [f"{name} = {value}" for name, value in state.counters.items() if value or name in own]
-    parts += [
-        f"{threads[holder]}拿着 {name}" for name, holder in state.locks.items() if holder is not None
-    ]
-    parts += [f"{threads[thread]}拿着 {name} 的读锁" for thread, name in state.readers]
+    parts += [f"{threads[thread]}拿着 {lock}" for thread, lock in state.holdings()]
     parts += [f"{threads[thread]}的写缓冲里有 {store}" for thread, store in state.buffers]
     return captions.spaced("，".join(parts))
 
@@ -78,8 +75,7 @@ def describe_suspect(event: Event, recording: Recording, steps: list[Step]) -> L
     for number, step in enumerate(steps, 1):
         if any(event is other for other in step.events):
             text = f"第 {number} 步，{who}{step.caption}"
-            held = [name for name, holder in step.state.locks.items() if holder == event.thread]
-            held += [f"{name} 的读锁" for holder, name in step.state.readers if holder == event.thread]
+            held = [lock for thread, lock in step.state.holdings() if thread == event.thread]
             if recording.failure == "race":
                 text += "，拿着 " + "、".join(held) if held else "，没有拿锁"
             return Line(text, place)
@@ -95,8 +91,9 @@ def describe_abandoned(thread: int, recording: Recording, steps: list[Step]) -> 
         for i, step in enumerate(steps, 1)
         if step.op in (*TAKES_LOCK, "rdlock") and step.events[0].target == held[0]
     )
+    who, lock_name = names.threads[thread], names.field(held[0])
     return [
-        Line(f"锁没有放开：{names.threads[thread]}结束时还拿着 {names.field(held[0])}，别的线程再也拿不到它。"),
+        Line(f"锁没有放开：{who}结束时还拿着 {lock_name}，别的线程再也拿不到它。"),
         Line(f"锁是第 {number} 步拿到的。", steps[number - 1].place),
     ]
 
@@ -122,7 +119,8 @@ def excuse(recording: Recording) -> Line:
     cause = recording.events[-1]
     where, who = recording.names.place(cause), recording.names.threads[cause.thread]
     if recording.failure == "status":
-        text = f"{who}让程序以状态 {cause.value} 退出了。如果这表示出错，请看上面的经过；如果是缺少参数，请用 ARGS= 给它"
+        text = f"{who}让程序以状态 {cause.value} 退出了。"
+        text += "如果这表示出错，请看上面的经过；如果是缺少参数，请用 ARGS= 给它"
     elif recording.failure == "input":
         text = "程序要读标准输入。请把输入写在一个文件里，再加上 INPUT=那个文件"
     elif recording.failure == "long":
@@ -137,42 +135,56 @@ def excuse(recording: Recording) -> Line:
     return Line(f"没有结论：{text}。", where)
 
 
-def verdict(recording: Recording, steps: list[Step]) -> list[Line]:
+def headline(recording: Recording) -> str:
     names, cause = recording.names, recording.events[-1]
-    who, where, name = names.threads[cause.thread], names.place(cause), names.field(cause.target)
-    suspects = [describe_suspect(event, recording, steps) for event in recording.suspects]
-    others = [event for event in recording.positions() if event.thread != cause.thread]
+    who, name = names.threads[cause.thread], names.field(cause.target)
+    function = names.place(cause).function
     match recording.failure:
         case "deadlock":
-            waits = describe_waits(recording.positions(), recording)
-            return [Line("卡死了：每个线程都在等，没有谁还能往下走。"), *waits]
+            return "卡死了：每个线程都在等，没有谁还能往下走。"
         case "race":
-            return [Line(f"数据竞争：对 {name} 的两次访问里有写，却没有同步给它们定下先后。"), *suspects]
+            return f"数据竞争：对 {name} 的两次访问里有写，却没有同步给它们定下先后。"
         case "lost":
-            return [Line(f"丢失更新：一个线程读了 {name} 还没写回，别人就改了它；这次修改随后被盖掉了。"), *suspects]
+            return f"丢失更新：一个线程读了 {name} 还没写回，别人就改了它；这次修改随后被盖掉了。"
+        case "freed" if recording.suspects[0].op == "destroy":
+            return f"释放后使用：{name} 已经销毁了，{who}还在用它。"
         case "freed":
-            is_destroyed = recording.suspects[0].op == "destroy"
-            gone = f"{name} 已经销毁了" if is_destroyed else f"{names.owner(cause.target)} 已经不在了"
-            return [Line(f"释放后使用：{gone}，{who}还在用它。"), *suspects]
+            return f"释放后使用：{names.owner(cause.target)} 已经不在了，{who}还在用它。"
         case "assert" if cause.value:
-            return [Line(f"检查没有通过：“{names.fill(cause.text, cause.target)}”。", where)]
+            return f"检查没有通过：“{names.fill(cause.text, cause.target)}”。"
+        case "assert" if cause.text.partition(" && ")[0] in ("0", "false"):
+            return f"断言失败：{who}执行到了 assert({cause.text})。"
         case "assert":
-            is_unconditional = cause.text.partition(" && ")[0] in ("0", "false")
-            deed = f"执行到了 assert({cause.text})" if is_unconditional else f"发现 {cause.text} 不成立"
-            headline = Line(f"断言失败：{who}{deed}。", where)
-            return [headline, *describe_locals(cause, recording)]
+            return f"断言失败：{who}发现 {cause.text} 不成立。"
         case "crash":
-            return [Line(f"崩溃：{who}{cause.text}。", where), *describe_locals(cause, recording)]
+            return f"崩溃：{who}{cause.text}。"
         case "misuse":
-            return [Line(f"用法错误：{who}{cause.text.replace('%s', name)}。", where)]
+            return f"用法错误：{who}{cause.text.replace('%s', name)}。"
         case "spin":
-            waits = describe_waits(others, recording) if names.scenario.is_program else []
-            return [Line(f"死循环：{who}在 {where.function} 里一圈圈地转，永远停不下来。", where), *waits]
-        case "abandoned":
-            return describe_abandoned(cause.thread, recording, steps)
+            return f"死循环：{who}在 {function} 里一圈圈地转，永远停不下来。"
         case "endless":
-            return [Line(f"停不下来：走了 {cause.value} 步，{who}还在 {where.function} 一带兜圈子。", where)]
+            return f"停不下来：走了 {cause.value} 步，{who}还在 {function} 一带兜圈子。"
     raise ValueError(f"不认识的结局：{recording.failure}")
+
+
+def verdict(recording: Recording, steps: list[Step]) -> list[Line]:
+    """结论，和它的证据。"""
+    cause = recording.events[-1]
+    if recording.failure == "abandoned":
+        return describe_abandoned(cause.thread, recording, steps)
+    if recording.failure == "deadlock":
+        return [Line(headline(recording)), *describe_waits(recording.positions(), recording)]
+    if recording.suspects:
+        suspects = [describe_suspect(event, recording, steps) for event in recording.suspects]
+        return [Line(headline(recording)), *suspects]
+
+    lines = [Line(headline(recording), recording.names.place(cause))]
+    if recording.failure in ("assert", "crash"):
+        lines += describe_locals(cause, recording)
+    if recording.failure == "spin" and recording.schedule.scenario.is_program:
+        others = [event for event in recording.positions() if event.thread != cause.thread]
+        lines += describe_waits(others, recording)
+    return lines
 
 
 def describe_races(recording: Recording) -> list[str]:
@@ -191,13 +203,15 @@ def circumstances(recording: Recording) -> list[Line]:
     culprit = recording.events[-1].thread
     waiting = [e.thread for e in recording.positions() if e.text == "start" and e.thread != culprit]
     if waiting:
-        lines.append(f"{captions.enumeration([threads[thread] for thread in waiting])}还没有开始运行。")
+        unborn = captions.enumeration([threads[thread] for thread in waiting])
+        lines.append(f"{unborn}还没有开始运行。")
     locks_are_told = recording.failure in ("deadlock", "race", "abandoned")
     state = replace(recording.state, locks={}, readers=[]) if locks_are_told else recording.state
     if description := describe_state(state, recording):
         lines.append(f"此时 {description}。")
     if early := [threads[e.thread] for e in recording.events if e.op == "early"]:
-        lines.append(f"{early[-1]}等够时间时，别的线程还没来得及走。机器一忙就会这样：等多久都不能代替同步。")
+        moral = "机器一忙就会这样：等多久都不能代替同步。"
+        lines.append(f"{early[-1]}等够时间时，别的线程还没来得及走。{moral}")
     if recording.failure not in ("race", "freed"):
         lines += describe_races(recording)
     return [Line(text) for text in lines]

@@ -95,7 +95,8 @@ class Derailed(SystemExit):
     """探索器自己异常退出了。没有人接住它，就带着这句话结束。"""
 
     def __init__(self) -> None:
-        super().__init__("探索器没能走下去，多半是被测代码写越界，弄坏了它的内存；用 -fsanitize=address 编译运行，也许能指出是哪一行。")
+        advice = "用 -fsanitize=address 编译运行，也许能指出是哪一行。"
+        super().__init__(f"探索器没能走下去，多半是被测代码写越界，弄坏了它的内存；{advice}")
 
 
 def call(

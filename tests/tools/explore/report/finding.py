@@ -13,6 +13,7 @@ from .symbols import symbols_of
 
 # 这些失败不是数据竞争造成的，又不是每次都发生，就是竞态条件。
 DEPENDS_ON_ORDER = ("deadlock", "assert", "crash", "misuse", "spin")
+CHECKED = "查的是卡死、崩溃、数据竞争和 assert；打印出来的结果对不对，要写成 assert 才查得到。"
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,11 @@ def tell(
 
 def describe_pass(result: Result) -> str:
     scenario = result.schedule.scenario
-    lines = [f"没有发现问题：抢占不超过 {result.preemptions} 次的交错都试过了，一共 {result.runs} 种。"]
+    covered = f"抢占不超过 {result.preemptions} 次的交错都试过了"
+    lines = [f"没有发现问题：{covered}，一共 {result.runs} 种。"]
     if not scenario.is_program:
         return lines[0]
-    lines.append("查的是卡死、崩溃、数据竞争和 assert；打印出来的结果对不对，要写成 assert 才查得到。")
+    lines.append(CHECKED)
     if result.threads == 1:
         lines.append("程序没有创建线程。它是不是要用 ARGS= 给参数？")
     if result.is_cut_short and not scenario.workers:
@@ -81,7 +83,8 @@ def describe_budget(result: Result) -> str:
         [
             "没有结论：交错太多，没有搜完。这不说明代码有错。",
             describe_coverage(result),
-            f"想得到结论，请把程序改小：线程留两三个（现在是 {result.threads} 个），循环转两三圈{pool}。"
+            f"想得到结论，请把程序改小：线程留两三个（现在是 {result.threads} 个），"
+            f"循环转两三圈{pool}。"
             "并发的错误在这么小的程序里大多照样出现。也可以调大 TIMEOUT，或者调小 PREEMPTIONS。",
         ]
     )

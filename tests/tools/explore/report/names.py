@@ -59,7 +59,8 @@ class Names:
             is_worker = any(place.function in STARTS_WORKERS for place in self.stack(event))
             titles.append("工作线程" if is_worker else entries[event.value] or "线程")
 
-        names, totals, seen = ["循环线程" if has_loop else "主线程"], Counter(titles), Counter[str]()
+        names = ["循环线程" if has_loop else "主线程"]
+        totals, seen = Counter(titles), Counter[str]()
         for title in titles:
             seen[title] += 1
             is_numbered = totals[title] > 1 or title == "工作线程"

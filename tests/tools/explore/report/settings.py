@@ -44,7 +44,7 @@ def expand(pattern: str) -> list[str]:
 def files(name: str) -> list[Path]:
     """一个路径，里面可以有空格；或者几个路径，可以带 *。"""
     whole = os.path.expanduser(os.environ.get(name, "").strip())
-    patterns = [whole] if os.path.exists(whole) else map(os.path.expanduser, words(name))
+    patterns = [whole] if os.path.exists(whole) else [os.path.expanduser(w) for w in words(name)]
     paths = [path for pattern in patterns for path in expand(pattern)]
     for path in paths:
         if os.path.isdir(path):

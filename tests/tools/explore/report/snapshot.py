@@ -41,11 +41,17 @@ class Snapshot:
     sleepers: list[int]  # 睡在条件变量上、还没被唤醒的线程
     readers: list[tuple[int, str]] = field(default_factory=list)  # 哪个线程拿着哪把读锁
 
+    def holdings(self) -> list[tuple[int, str]]:
+        """哪个线程拿着什么锁。"""
+        held = [(thread, name) for name, thread in self.locks.items() if thread is not None]
+        return held + [(thread, f"{name} 的读锁") for thread, name in self.readers]
+
 
 def own_variables(names: Names, events: list[Event]) -> dict[int, Variable]:
     """读者的代码碰过的变量里，和线程之间的配合有关的，最近用到的排在最后。
 
-    events 从创建第一个线程算起。没被改过的指针和 for 循环的界限不算；不是全局变量的，还得不止一个线程碰过。
+    events 从创建第一个线程算起。没被改过的指针和 for 循环的界限不算；
+    不是全局变量的，还得不止一个线程碰过。
     """
     global_roots = {variable.address for variable in names.symbols.globals}
     last_access = next((event for event in reversed(events) if event.op in PLAIN), None)

@@ -129,7 +129,7 @@ class Symbols:
 
     @cached_property
     def thread_locals(self) -> dict[int, Entry]:
-        """线程局部变量的偏移。调试信息里不一定有，所以看符号表；函数里的那种，名字带着前缀或后缀。"""
+        """线程局部变量的偏移。调试信息里不一定有，所以看符号表；那里的名字可能带着前后缀。"""
         table = output_of("readelf", "--syms", "--wide", self.program)
         return {
             int(offset, 16): entry
