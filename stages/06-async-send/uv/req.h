@@ -16,7 +16,7 @@ struct uv__work {
   struct uv__task task; /**< 线程池看到的部分；它的节点也用来排完成队列 */
   void (*work)(struct uv__work* w); /**< 在工作线程里执行；执行完置为 NULL */
 
-  /* 只有循环线程会写，而且只在提交和交付时写，所以不用加锁。 */
+  /* 循环线程在提交和交付时写；在途期间只读，所以不用加锁。 */
   uv_loop_t* loop; /**< 结果交给哪个循环；不在途时是 NULL */
   void (*done)(struct uv__work* w, int status); /**< 在循环线程里执行 */
 };
