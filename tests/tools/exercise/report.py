@@ -46,7 +46,7 @@ def reread(answer: Answer, blanks: list[Blank], failure: Failure) -> str:
 def unwritten_cause(answer: Answer, failure: Failure) -> Blank | None:
     """因为还没写而导致这次失败的空。宏不在调用栈上，只能从嫌疑里找。"""
     candidates = blanks_at(answer, failure.places) or suspects(answer, failure)
-    return next(filter(answer.is_unwritten, candidates), None)
+    return next((blank for blank in candidates if answer.is_unwritten(blank)), None)
 
 
 def explain_unwritten(answer: Answer, failure: Failure, cause: Blank) -> list[str]:
