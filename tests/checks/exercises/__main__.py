@@ -2,6 +2,8 @@
 
 在仓库的一份副本里进行，所以碰不到你的 work/。几个练习同时检查；同一个练习的各份答案共用
 目标文件，每次只重编改过的那一个。
+
+ALL=1 试遍所有的变异，每份参考答案也都过完所有的关，要半个小时左右。改了评分的关卡之后做一次。
 """
 
 import io
@@ -46,8 +48,11 @@ def check_exercise(exercise: Exercise) -> tuple[list[bool], str]:
 
 
 def work_is_kept() -> str:
+    faults = [says("make stage-1 exercise", True, [])]
+    shutil.copy("stages/01-queue/queue.h", "work/01-queue")
+    faults.append(says("make stage-1 grade", True, ["diff -uw"]))
     before = {path: path.read_bytes() for path in Path("work").rglob("*.[ch]")}
-    faults = [says(f"make exercise KIND={kind}", True, []) for kind in statement.KINDS]
+    faults += [says(f"make exercise KIND={kind}", True, []) for kind in statement.KINDS]
     faults += [says("make grade", True, ["✓ 通过"]), says("make clean", True, [])]
     return "".join(faults + [str(path) for path in before if path.read_bytes() != before[path]])
 

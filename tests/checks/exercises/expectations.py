@@ -16,8 +16,10 @@ from .reader import Sources, graded, is_accepted, is_refused, passes_tests, save
 from .variants import HERE, Variant, variants_of
 
 Check = tuple[str, Callable[[], str]]  # 标题，和一个函数：不成立时，它返回要看的输出
+IS_THOROUGH = bool(setting("ALL"))
 # 平时每隔这么多个变异才试一个。
-MUTANT_STRIDE = 60
+MUTANT_STRIDE = 100
+EXCUSE = "不考后来添的测试"
 
 
 def headings_in(path: Path) -> list[str]:
@@ -53,15 +55,30 @@ def in_the_book(exercise: Exercise) -> Sources:
     return {file: exercise.original(file) for file in exercise.files}
 
 
-def stored(exercise: Exercise) -> Sources:
-    """用第 1 版的题目写成的答案。读者手里有这样的文件，所以它们永远不改。"""
-    return {path.stem: path.read_text() for path in HERE.glob(f"stored/{exercise.name}/*.v1")}
-
-
 def runs_as_layer(exercise: Exercise, sources: Sources, succeeds: bool) -> str:
     save(exercise, sources)
     command = f"make stage-{exercise.number} LAYER={exercise.work} CFLAGS=-O0"
     return says(command, succeeds, [], ["error"])
+
+
+def is_right(exercise: Exercise, sources: Sources) -> str:
+    """书里的代码，make explore 和带着 sanitizer 的 make test 都查过，所以平时只过第一道关。"""
+    if IS_THOROUGH:
+        return graded(exercise, sources, True, ["通过了"], [EXCUSE])
+    return passes_tests(exercise, sources)
+
+
+def stored_checks(exercise: Exercise) -> Iterator[Check]:
+    """用第 1 版的题目写成的答案。读者手里有这样的文件，所以它们永远不改。"""
+    for folder in sorted(HERE.glob(f"stored/{exercise.name}*")):
+        old = in_the_book(exercise) | {path.stem: path.read_text() for path in folder.iterdir()}
+        title = f"第 1 版的答案 {folder.name}"
+        if folder.name.endswith("-excused"):
+            yield f"{title} 通过，免考的有说明", partial(graded, exercise, old, True, [EXCUSE])
+        else:
+            yield f"{title} 通过", partial(is_right, exercise, old)
+        if exercise.number == 2:  # 各章的做法都一样，挑编译得最快的。
+            yield f"{title} 能直接当作 LAYER", partial(runs_as_layer, exercise, old, True)
 
 
 def blanks_checks(exercise: Exercise) -> Iterator[Check]:
@@ -71,14 +88,8 @@ def blanks_checks(exercise: Exercise) -> Iterator[Check]:
     yield "空文件：说明怎样拿回题目", partial(grade, {exercise.files[0]: "\n"}, False, cure)
 
     windows = {file: "\ufeff" + text.replace("\n", "\r\n") for file, text in right.items()}
-    if old := stored(exercise):
-        excuse = ["不考后来添的测试"] if exercise.lines("added") else []
-        yield "第 1 版的答案通过", partial(grade, right | old, True, excuse)
-        if exercise.number == 2:  # 各章的做法都一样，挑编译得最快的。
-            yield "第 1 版的答案也能直接当作 LAYER", partial(runs_as_layer, exercise, old, True)
-        yield "Windows 格式的参考答案通过测试", partial(passes_tests, exercise, windows)
-    else:
-        yield "Windows 格式的参考答案通过", partial(grade, windows, True, ["通过了"])
+    yield "参考答案通过，用 Windows 的格式保存也一样", partial(is_right, exercise, windows)
+    yield from stored_checks(exercise)
 
     for bug in bugs.all_bugs():
         changed = bugs.patched_files(bug) if bug.stage == exercise.stage else {}
@@ -124,7 +135,7 @@ def is_killed(exercise: Exercise, sources: Sources) -> str:
 
 def mutant_checks(exercise: Exercise, design: str, source: str) -> Iterator[Check]:
     mutants, excused = list(mutants_of(design, source)), survivors()
-    if setting("MUTANTS") != "all":
+    if not IS_THOROUGH:
         mutants = [mutant for mutant in mutants if mutant.title not in excused]
         mutants = mutants[MUTANT_STRIDE // 2 :: MUTANT_STRIDE]
     for mutant in mutants:

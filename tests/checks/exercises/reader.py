@@ -45,6 +45,8 @@ def passes_tests(exercise: Exercise, sources: Sources) -> str:
     answer = answers.read(exercise)
     answer.lay_out()
     programs.build_tests(answer)
+    if answer.excused_tests:
+        return f"不该免考 {answer.excused_tests}"
     return str(testing.run_tests(answer) or "")
 
 
