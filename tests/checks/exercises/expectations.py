@@ -1,9 +1,11 @@
 """每一种练习要检查些什么。"""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.tools.bugs import bugs
 from tests.tools.exercise import exploring
@@ -42,7 +44,10 @@ def check_variant(exercise: Exercise, base: Sources, variant: Variant) -> str:
     sources, words = variant.apply(exercise, base), variant.words("+")
     if variant.verdict == "✗" and not words:
         return is_refused(exercise, sources)
-    return graded(exercise, sources, variant.verdict == "✓", words, variant.words("-"))
+    # 死循环白白地占着 CPU，不必等满看门狗平时的秒数。
+    impatience = {"TEST_TIMEOUT": "1"} if "死循环" in "".join(words) else {}
+    with patch.dict(os.environ, impatience):
+        return graded(exercise, sources, variant.verdict == "✓", words, variant.words("-"))
 
 
 def variant_checks(exercise: Exercise, section: str, right: Sources) -> Iterator[Check]:
