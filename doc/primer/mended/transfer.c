@@ -1,39 +1,39 @@
-/* 两个账户各有一把锁。Alice 和 Bob 同时给对方转账。 */
+/* 账户 A 和 B 各有一把锁。两个线程同时转账，方向相反。 */
 
 #include <pthread.h>
 #include <stdio.h>
 
-static int alice = 100, bob = 100;
-static pthread_mutex_t alice_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_mutex_t bob_lock = PTHREAD_MUTEX_INITIALIZER;
+static int account_a = 100, account_b = 100;
+static pthread_mutex_t lock_a = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock_b = PTHREAD_MUTEX_INITIALIZER;
 
-static void* alice_pays(void* arg) {
-  pthread_mutex_lock(&alice_lock);
-  pthread_mutex_lock(&bob_lock);
-  alice -= 10;
-  bob += 10;
-  pthread_mutex_unlock(&bob_lock);
-  pthread_mutex_unlock(&alice_lock);
+static void* a_pays(void* arg) {
+  pthread_mutex_lock(&lock_a);
+  pthread_mutex_lock(&lock_b);
+  account_a -= 10;
+  account_b += 10;
+  pthread_mutex_unlock(&lock_b);
+  pthread_mutex_unlock(&lock_a);
   return arg;
 }
 
-static void* bob_pays(void* arg) {
-  pthread_mutex_lock(&alice_lock);
-  pthread_mutex_lock(&bob_lock);
-  bob -= 30;
-  alice += 30;
-  pthread_mutex_unlock(&alice_lock);
-  pthread_mutex_unlock(&bob_lock);
+static void* b_pays(void* arg) {
+  pthread_mutex_lock(&lock_a);
+  pthread_mutex_lock(&lock_b);
+  account_b -= 30;
+  account_a += 30;
+  pthread_mutex_unlock(&lock_a);
+  pthread_mutex_unlock(&lock_b);
   return arg;
 }
 
 int main(void) {
   pthread_t first, second;
 
-  pthread_create(&first, NULL, alice_pays, NULL);
-  pthread_create(&second, NULL, bob_pays, NULL);
+  pthread_create(&first, NULL, a_pays, NULL);
+  pthread_create(&second, NULL, b_pays, NULL);
   pthread_join(first, NULL);
   pthread_join(second, NULL);
-  printf("Alice 有 %d 元，Bob 有 %d 元\n", alice, bob);
+  printf("A 有 %d 元，B 有 %d 元\n", account_a, account_b);
   return 0;
 }
