@@ -207,7 +207,8 @@ int main(void) {
     *(trials[i].may_lose ? &allowed : &forbidden) += run(&trials[i]);
 
   if (forbidden > 0)
-    puts("\n标着“禁止”的写法丢了通知：要么标错了，要么编译器或 CPU 有问题。");
+    puts(
+        "\n标着“禁止”的写法丢了通知：要么标错了，要么编译器、CPU 或模拟器有问题。");
   else if (allowed == 0)
     puts("\n一次也没丢。这个实验要两个核同时空着；碰不上，不说明写法是对的。");
   return forbidden > 0;
