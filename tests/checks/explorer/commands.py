@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 from .verdicts import OUT, PROGRAMS, Checks
 
@@ -39,15 +38,10 @@ def make(arguments: str, typed: str = "") -> tuple[bool, str]:
 
 
 def check_own_scenario() -> Checks:
-    """doc/explorer.md 里的例子，照着那里说的办法运行。"""
-    [example] = re.findall(
-        r"```c\n(#include <tasks.h>.*?)```", Path("doc/explorer.md").read_text("utf-8"), re.DOTALL
-    )
-    path = OUT / "my-own.c"
-    path.write_text(example, "utf-8")
+    path = "tests/checks/explorer/own/chain.c"
     yield "1 passed" in make(f"stage-4 explore SCENARIO={path}")[1], "读者自己的场景能运行"
     output = make(f"stage-4 explore SCENARIO={path} BUG=signal-if-empty")[1]
-    yield "卡死了" in output and "my-own.c:" in output, "读者自己的场景能抓住错误"
+    yield "卡死了" in output and "chain.c:" in output, "读者自己的场景能抓住错误"
     yield "chain" not in make("stage-4 explore SCENARIO=nothing")[1], "不点名时，它就不在场景之列"
 
 

@@ -61,7 +61,7 @@ class Objects:
             if not found[3]:
                 yield variable
             elif start := self.memory.get(variable.address):
-                yield replace(variable, address=start, root=start, size=frame.bottom - start)
+                yield replace(variable, address=start, root=start, size=frame.top - start)
 
     def local_at(self, address: int) -> Variable | None:
         """变长数组不知道到哪里为止，所以取起点最近的。"""

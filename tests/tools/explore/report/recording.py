@@ -106,9 +106,12 @@ class Recording:
 
     def add(self, events: list[Event]) -> None:
         before, first = self.state, events[0]
-        accesses = [self.perform(event) for event in events if event.op in PLAIN + ATOMIC]
-        for event in [] if accesses else events:
-            self.machine.apply(event)
+        accesses = []
+        for event in events:
+            if event.op in PLAIN + ATOMIC:
+                accesses.append(self.perform(event))
+            else:
+                self.machine.apply(event)
         if any(event.changes or event.op not in PLAIN for event in events):
             self.state = self.machine.snapshot()
 

@@ -58,5 +58,6 @@ def files(name: str) -> list[Path]:
 def save_result(story: Story | None, stage: str, bug: object = None) -> None:
     """给了 RESULT=文件，就把结果再写一份 JSON。书里的表格是照着它排的。"""
     if path := os.environ.get("RESULT"):
-        data = {"version": 1, "stage": stage or None, "bug": bug, "story": story and asdict(story)}
+        told = asdict(story) if story else None
+        data = {"version": 1, "stage": stage or None, "bug": bug, "story": told}
         Path(path).write_text(json.dumps(data, ensure_ascii=False), "utf-8")

@@ -94,8 +94,8 @@ class Machine:
         }
 
         nests = (names.objects.containing(target) for target in names.objects.visitors)
-        roots = {nest[0].address: nest[0] for nest in nests if nest}
-        in_use = [root for root in names.symbols.globals if root.address in roots]
+        touched = {nest[0].address for nest in nests if nest}
+        in_use = [root for root in names.symbols.globals if root.address in touched]
         in_use.sort(key=lambda root: root.name != "uv__pool")
         has_pool = not names.scenario.is_program or names.scenario.workers > 0
         fields = [v for root in in_use for v in root.with_fields()] if has_pool else []

@@ -13,7 +13,6 @@ from .dwarf import Entry, output_of, read_entries
 WRAPPER_TYPES = {"uv__task", "uv__work", "uv_work_s"}
 FIXED_LOCATION = re.compile(r"DW_OP_addr: (\w+)\)")
 KINDS = {
-    "uv__queue": "queue",
     "pointer_type": "pointer",
     "base_type": "number",
     "enumeration_type": "number",
@@ -33,8 +32,7 @@ class Variable:
     @property
     def kind(self) -> str:
         """queue、pointer、number 或 other。"""
-        is_queue = self.type.name() == "uv__queue"
-        return KINDS.get("uv__queue" if is_queue else self.type.tag, "other")
+        return "queue" if self.type.name() == "uv__queue" else KINDS.get(self.type.tag, "other")
 
     def part(self, suffix: str, offset: int, type_: Entry) -> "Variable":
         """不知道长度的数组，一直算到末尾。"""
@@ -43,7 +41,9 @@ class Variable:
         return Variable(name, self.address + offset, type_, size, self.root)
 
     def fields(self) -> Iterator["Variable"]:
-        for member in self.type.children if self.type.tag == "structure_type" else []:
+        if self.type.tag != "structure_type":
+            return
+        for member in self.type.children:
             is_nameless = member.type().name() in WRAPPER_TYPES or not member.name()
             suffix = "" if is_nameless else "." + member.name()
             if member.tag == "member" and "bit_size" not in member.attributes:
