@@ -174,6 +174,15 @@ TEST(widening_is_gradual, "积压再多，候补也不超过忙着的线程的�
   assert_true(woken_for(64) <= 8 + 2 * 8);
 }
 
+TEST(long_tasks_widen, "知道任务长，提交者自己就唤醒四个线程") {
+  start_idle(8);
+  admit_only(0);
+  uv__pool.tasks_are_long = true;
+  for (int i = 0; i < COUNT(jobs); i++)
+    assert_ok(submit(gated(&jobs[i])));
+  await_idle(8 - 4);
+}
+
 static int unlocked_wakeups;
 
 static void count_if_unlocked(void) {
@@ -419,8 +428,7 @@ static void finish_three_then_all(void) {
   await_earlier_requests();
 }
 
-TEST(batch_wakes_once,
-     "攒一批时，结果不到一半就不唤醒循环；八个结果只唤醒一次") {
+TEST(batch_wakes_once, "攒一批时，结果不够数就不唤醒循环；八个结果只唤醒一次") {
   queue_behind_gates();
   spy_ppoll.before = finish_three_then_all;
   assert_false(uv_run(&loop, UV_RUN_ONCE));
@@ -442,6 +450,21 @@ TEST(batch_backs_off,
     assert_ok(queue(&loop, &batch[i]));
   count_spins(UV_RUN_ONCE);
   assert_true(spy_ppoll.calls > 0 && spy_ppoll.calls < TICKS / 100);
+}
+
+TEST(long_tasks_skip_inbox,
+     "连一批也等不到，提交就不走收件箱；从头再试时又改回来") {
+  set_up_ticking();
+  assert_ok(queue(&loop, &a));
+  while (loop.waiting.way != UV__WAIT_SLEEP)
+    uv_run(&loop, UV_RUN_ONCE);
+  assert_ok(submit(quick(&jobs[0])));
+  assert_false(uv__inbox_has_nodes(&uv__pool.inbox));
+
+  while (loop.waiting.way == UV__WAIT_SLEEP)
+    uv_run(&loop, UV_RUN_ONCE);
+  assert_ok(submit(quick(&jobs[1])));
+  assert_true(uv__inbox_has_nodes(&uv__pool.inbox));
 }
 
 TEST(request_size, "uv_work_t 不比 libuv 的大") {

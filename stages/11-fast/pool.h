@@ -30,6 +30,7 @@ struct uv__pool {
   /* 只用原子操作。 */
   struct uv__inbox inbox; /**< wq 的收件箱；放入之外的操作要持有 mutex */
   atomic_bool spin_invited; /**< 有循环在自旋，请工作线程也等一等再睡 */
+  atomic_bool tasks_are_long; /**< 有循环发现结果来得慢，见 wait.c */
 
   char gap[CACHE_LINE]; /**< 把提交者用的字段和工作线程用的隔开 */
 

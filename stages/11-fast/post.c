@@ -21,6 +21,14 @@ static void enqueue(struct uv__task* task, enum uv__work_kind kind) {
 }
 
 /**
+ * 慢任务要和标记打交道；任务长的时候，省下的唤醒又不值得等。这两种情况都不走收件箱。
+ * @context 任何线程，不必持锁。
+ */
+static bool may_use_inbox(enum uv__work_kind kind) {
+  return kind != UV__WORK_SLOW_IO && !atomic_load(&uv__pool.tasks_are_long);
+}
+
+/**
  * 提交任务。返回 0，任务就会恰好执行一次；返回错误码，任务就没有入队。
  * @context 任何线程，不持锁。
  */
@@ -28,8 +36,7 @@ int uv__post(struct uv__task* task, enum uv__work_kind kind) {
   uv__threadpool_start();
 
   task->is_queued = true;
-  bool needs_marker = kind == UV__WORK_SLOW_IO;
-  if (!needs_marker && uv__inbox_push(&uv__pool.inbox, &task->node))
+  if (may_use_inbox(kind) && uv__inbox_push(&uv__pool.inbox, &task->node))
     return 0;
 
   uv_mutex_lock(&uv__pool.mutex);

@@ -9,25 +9,40 @@
 #include <sys/param.h>
 
 #include <inbox.h>
+#include <pool.h>
 #include <work.h>
 
 /** 睡下再醒来，大约要多少纳秒。 */
 #define SLEEP_COST_NS 20000
 
+/** 一个结果最多值得自旋多少纳秒。再久，等的多半是一个刚被唤醒的线程。 */
+#define MAX_WORTH_NS 5000
+
 /** 一次最多记多少纳秒的亏损，免得偶尔被抢占一回就换了办法。 */
-#define MAX_LOSS_NS 50000
+#define MAX_LOSS_NS 25000
 
 /** 累计亏了这么多纳秒就换一种办法。头几次多半在等工作线程醒来，不能只试一次。 */
-#define MAX_DEBT_NS 200000
+#define MAX_DEBT_NS 100000
 
 /** 放弃自旋之后，再等多少次就从头试。 */
 #define RETRY_AFTER 2048
+
+/** 一次最多等多少个在途的请求。 */
+#define MAX_AWAITED 64
 
 /** 一批至少要有几个结果，才值得攒。 */
 #define MIN_BATCH 2
 
 /** 攒一批最多等多少纳秒。剩下的任务可能阻塞，已经做完的不能陪着等。 */
 #define BATCH_WAIT_NS 250000
+
+/**
+ * 这一次在等多少个请求。
+ * @context 循环线程，不持锁。
+ */
+static int awaited(const uv_loop_t* loop) {
+  return (int)MIN(loop->active_reqs, MAX_AWAITED);
+}
 
 /**
  * 这个结果是否凑满了循环在等的那一批。要在把它放进收件箱之前调用。
@@ -39,13 +54,13 @@ bool uv__completes_batch(uv_loop_t* loop) {
 }
 
 /**
- * 开着收件箱睡下，在途的请求做完一半才醒；别的事件照样叫得醒。返回是否没有等到超时。
+ * 开着收件箱睡下，做完四分之三才醒；别的事件照样叫得醒。返回是否没有等到超时。
  * @context 循环线程，不持锁。
  */
 static bool wait_for_batch(uv_loop_t* loop) {
   struct pollfd backend = {.fd = loop->backend_fd, .events = POLLIN};
   const struct timespec limit = {.tv_nsec = BATCH_WAIT_NS};
-  int batch = (int)(loop->active_reqs / 2);
+  int batch = awaited(loop) * 3 / 4;
   if (batch < MIN_BATCH)
     return false;
 
@@ -57,15 +72,24 @@ static bool wait_for_batch(uv_loop_t* loop) {
 }
 
 /**
- * 自旋一次，返回亏了多少纳秒。睡一觉等得到全部在途的请求，所以一个结果只值其中的一份。
+ * 自旋一次，返回亏了多少纳秒。睡一觉等得到一批请求，所以一个结果只值其中的一份。
  * @context 循环线程，不持锁。
  */
 static int64_t loss_by_spinning(uv_loop_t* loop) {
-  int64_t saved =
-      (int64_t)loop->waiting.results * SLEEP_COST_NS / loop->active_reqs;
+  int64_t worth = MIN(SLEEP_COST_NS / awaited(loop), MAX_WORTH_NS);
+  int64_t saved = worth * loop->waiting.results;
 
   loop->waiting.results = 0;
   return (int64_t)uv__spin_for_results(loop) - saved;
+}
+
+/**
+ * 换一种办法，账从头记。连一批都等不到，多半是任务长，顺便告诉线程池。
+ * @context 循环线程，不持锁。
+ */
+static void switch_to(struct uv__waiting* waiting, enum uv__wait_way way) {
+  *waiting = (struct uv__waiting){.way = way};
+  atomic_store(&uv__pool.tasks_are_long, way == UV__WAIT_SLEEP);
 }
 
 /**
@@ -75,7 +99,7 @@ static int64_t loss_by_spinning(uv_loop_t* loop) {
 static void keep_score(struct uv__waiting* waiting, int64_t loss) {
   waiting->debt = MAX(0, waiting->debt + MIN(loss, MAX_LOSS_NS));
   if (waiting->debt >= MAX_DEBT_NS)
-    *waiting = (struct uv__waiting){.way = waiting->way + 1};
+    switch_to(waiting, waiting->way + 1);
 }
 
 /**
@@ -88,7 +112,7 @@ void uv__wait_for_results(uv_loop_t* loop) {
     return; /* 不用等，也就不必请工作线程自旋。 */
 
   if (waiting->way != UV__WAIT_SPIN && ++waiting->waits == RETRY_AFTER)
-    *waiting = (struct uv__waiting){.way = UV__WAIT_SPIN};
+    switch_to(waiting, UV__WAIT_SPIN);
   if (waiting->way == UV__WAIT_SPIN)
     keep_score(waiting, loss_by_spinning(loop));
   else if (waiting->way == UV__WAIT_BATCH)

@@ -88,6 +88,8 @@ bool uv__wq_is_short_handed(void) {
   unsigned idle = uv__pool.idle_threads, scouts = uv__pool.scouts;
   unsigned busy = uv__pool.nthreads - idle - scouts;
 
+  if (atomic_load(&uv__pool.tasks_are_long))
+    busy += MAX_SCOUTS; /* 不用等也知道，头两个候补一到就会忙上一阵。 */
   return idle > 0 && busy > 1 && scouts < MAX_SCOUTS * busy &&
          backlog_exceeds(scouts);
 }

@@ -1,15 +1,13 @@
 /* 循环一边跑 window，一边观察一个套接字；另一个线程隔一会儿发来一个字节，等它送回去。 */
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <driver.h>
 
-enum { MAX_TRIPS = 100000, PAUSE_US = 500 };
+enum { PAUSE_US = 500 };
 
 static int ends[2];
-static uint64_t trips[MAX_TRIPS];
-static size_t trip_count;
+static uint64_t trips, trip_time;
 
 static void echo(uv_poll_t* watcher, int status, int events) {
   char byte;
@@ -30,9 +28,10 @@ static void ping(void* arg) {
     uint64_t start = uv_hrtime();
     require(write(ends[1], &byte, 1) == 1 && read(ends[1], &byte, 1) == 1,
             "没有收到回信");
-    trips[trip_count++] = uv_hrtime() - start;
+    trip_time += uv_hrtime() - start;
+    trips++;
     usleep(PAUSE_US);
-  } while (uv_hrtime() < client->deadline && trip_count < MAX_TRIPS);
+  } while (uv_hrtime() < client->deadline);
   shutdown(ends[1], SHUT_WR);
 }
 
@@ -58,15 +57,9 @@ WORKLOAD(socket) {
   return flood_and_echo(200);
 }
 
-static int by_length(const void* a, const void* b) {
-  uint64_t left = *(const uint64_t*)a, right = *(const uint64_t*)b;
-  return (left > right) - (left < right);
-}
-
-/* 成绩是来回时间的第 99 百分位数。多跑一会儿，样本才够。 */
+/* 成绩是来回时间的平均数。有的来回要多等一个时间片，百分位数会在两种情形之间跳。 */
 WORKLOAD(echo) {
   long tasks = flood_and_echo(600);
-  qsort(trips, trip_count, sizeof(*trips), by_length);
-  latency = trips[trip_count * 99 / 100];
+  latency = trip_time / trips;
   return tasks;
 }

@@ -24,7 +24,8 @@ CASES = [
 CHANGES = {
     "候补不设上限": ("wq.c", "MAX_SCOUTS 2", "MAX_SCOUTS 1024"),
     "接力不加宽": ("wq.c", "busy > 1", "false"),
-    "去程不用收件箱": ("post.c", "!needs_marker &&", "false &&"),
+    "不分任务长短": ("wait.c", "way == UV__WAIT_SLEEP", "false"),
+    "去程不用收件箱": ("post.c", "may_use_inbox(kind) &&", "false &&"),
     "回程总是加锁": ("work_submit.c", "!uv__inbox_push(&loop->inbox, &task->node)", "true"),
     "不隔开缓存行": ("pool.h", "CACHE_LINE 64", "CACHE_LINE 1"),
     "不自旋": ("wait.c", "loss_by_spinning(loop))", "MAX_LOSS_NS)"),

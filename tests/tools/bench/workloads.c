@@ -118,7 +118,7 @@ static void submit_next(uv_timer_t* timer) {
 }
 
 WORKLOAD(sparse) {
-  struct client* client = open_client(scaled(200), do_nothing);
+  struct client* client = open_client(scaled(600), do_nothing);
   uv_timer_t timer;
 
   uv_timer_init(&client->loop, &timer);
@@ -147,6 +147,7 @@ WORKLOAD(behind) {
   struct client* client = open_client(pool_size(), compute_until_last);
   uint64_t waited = 0, trials = 0;
 
+  client->deadline = deadline_after(600); /* 线程多时，一遍就要 0.3 秒。 */
   start_clocks();
   do {
     uv_sleep(2); /* 让工作线程都睡下。 */

@@ -47,9 +47,21 @@ SCENARIO(spinner_exits, 2, "一个线程在自旋时提交 A，马上关闭线�
   explore_check(A.runs == 1, "关闭之前提交的 %s 执行了", &A);
 }
 
+/* 认定任务长，接力用不着四个线程就会加宽。 */
+SCENARIO(wide_relay, 3, "提交 A、B，任务变长了，再提交 C；A 和 B 都要等 C") {
+  start_pool();
+  A.needs = B.needs = &C;
+  post(&A);
+  post(&B);
+  atomic_store(&uv__pool.tasks_are_long, true);
+  post(&C);
+  await_job(&A);
+  await_job(&B);
+}
+
 static struct request batch[4];
 
-SCENARIO(half_batch, 1, "四个请求在途，循环睡到做完一半；做完就释放循环") {
+SCENARIO(one_batch, 1, "四个请求在途，循环睡到做完三个；做完就释放循环") {
   start_pool();
   uv_loop_init(&loop);
   loop.waiting.way = UV__WAIT_BATCH;
