@@ -454,6 +454,7 @@ TEST(batch_backs_off,
 
 TEST(long_tasks_skip_inbox,
      "连一批也等不到，提交就不走收件箱；从头再试时又改回来") {
+  start_idle(1); /* 唤醒过一个线程，收件箱才是开着的。 */
   set_up_ticking();
   assert_ok(queue(&loop, &a));
   while (loop.waiting.way != UV__WAIT_SLEEP)
