@@ -140,7 +140,8 @@ class SmallBook(unittest.TestCase):
             self.append(f"stages/01-one/{name}.c", HEAD + code)
         # 演示里碰巧有一个同名的函数，库调用的并不是它。
         self.edit("stages/01-one/still.c", "return 0", "return rand()")
-        self.append("stages/02-two/demo.c", HEAD + "/** 假的。 */\nint rand(void) {\n  return 4;\n}")
+        fake = "/** 假的。 */\nint rand(void) {\n  return 4;\n}"
+        self.append("stages/02-two/demo.c", HEAD + fake)
         self.append(SOURCE, "/** 用。 */\nint go_on(void) {\n  return go_still();\n}")
         self.passes("doc")
         for file in "01-one/still", "02-two/near", "02-two/far":

@@ -5,20 +5,19 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 UVPOOL, NODE = os.path.abspath(sys.argv[1]), sys.argv[2]
 SCENES = str(Path(__file__).resolve().with_name("scenes.js"))
 # 不经过 uvpool trace，就不必每一遍都等它写报告。
 RECORDING = ["env", "LD_PRELOAD=./tracer.so", "UVPOOL_TRACE_FOLDER=t"]
+# 每种跟踪的命令，和要量几遍。只慢一成的，要多量几遍才看得清。
 WAYS = {
-    "不跟踪": [NODE],
-    "uvpool trace": [*RECORDING, NODE],
-    "uvpool trace --js": [*RECORDING, "UVPOOL_TRACE_JS=1", NODE],
-    "Node 自己的跟踪": [NODE, "--trace-event-categories=node.fs.async"],
+    "uvpool trace": ([*RECORDING, NODE], 41),
+    "uvpool trace --js": ([*RECORDING, "UVPOOL_TRACE_JS=1", NODE], 5),
+    "Node 自己的跟踪": ([NODE, "--trace-event-categories=node.fs.async"], 5),
 }
-ROUNDS = 11
 
 
 def storm(prefix: list[str], count: int) -> float:
@@ -45,11 +44,11 @@ def time_report(title: str) -> None:
 
 
 def overhead() -> None:
-    print(f"30 万次 fs.stat，64 个在途；轮流运行 {ROUNDS} 遍，取中位数：")
-    rounds = [[storm(prefix, 300_000) for prefix in WAYS.values()] for _ in range(ROUNDS)]
-    for way, times in zip(WAYS, zip(*rounds)):
-        ratio = median(time / each[0] for time, each in zip(times, rounds))
-        print(f"  {median(times):5.2f} 秒  {ratio:4.2f} 倍  {way}")
+    print("10 万次 fs.stat，64 个在途；和不跟踪的轮流运行，用时是它的几倍：")
+    for way, (prefix, rounds) in WAYS.items():
+        ratios = [storm(prefix, 100_000) / storm([NODE], 100_000) for _ in range(rounds)]
+        low, middle, high = quantiles(ratios)
+        print(f"  {middle:4.2f}（{rounds} 遍的中位数；中间的一半在 {low:.2f}～{high:.2f}）  {way}")
 
 
 def report() -> None:

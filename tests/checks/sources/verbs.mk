@@ -6,4 +6,5 @@
 check-sources:
 	@$(call need,gcc libc6-dev python3)
 	@$(PYTHON) tests.checks.sources.copies $(SEEN)
-	@MAKEFLAGS= sh tests/checks/sources/check.sh 2 3 4 5 6 7 8 11 12
+	@MAKEFLAGS= sh tests/checks/sources/check.sh \
+	  $(foreach s,$(filter-out 01-%,$(STAGES)),$(call number-of,$s))

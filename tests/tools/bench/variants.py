@@ -48,10 +48,10 @@ def build(name: str) -> str:
     layer = write_layer(name)
     print(f"构建“{name}”", file=sys.stderr)
     make = ["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/tools/bench/build.mk", "ours"]
-    settings = [f"STAGE={STAGE}", f"LAYER={layer}", f"OUT={layer}", "WARNINGS="]
+    settings = [f"STAGE={STAGE}", f"LAYER={layer}", f"OUT={layer}/out", "WARNINGS="]
     if subprocess.call(make + settings, env={**os.environ, "MAKEFLAGS": ""}) != 0:
         sys.exit(f"“{name}”的版本编译不过。")
-    return str(layer / "workloads")
+    return str(layer / "out/workloads")
 
 
 def programs(original: str) -> dict[str, str]:
