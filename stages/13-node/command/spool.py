@@ -11,16 +11,19 @@ from .places import SPOOL_PREFIX
 
 
 def is_near_program(raw: Path) -> bool:
-    """程序可能监视着它的工作目录。另外挂载进来的目录不算，那是特意用来存放记录的。"""
-    here = Path.cwd()
-    return (
-        here != Path("/") and raw.is_relative_to(here) and raw.stat().st_dev == here.stat().st_dev
-    )
+    """程序可能监视着它的工作目录。"""
+    return Path.cwd() != Path("/") and raw.is_relative_to(Path.cwd())
 
 
-def make_far_away() -> Path:
-    parent = Path(mkdtemp(prefix=SPOOL_PREFIX, dir=os.environ.get("TMPDIR") or "/var/tmp"))
-    return make_in(parent.resolve())
+def move_away(spool: Path) -> Path:
+    """改名成功，两处才在同一个挂载点上，存亡与共；容器和 PrivateTmp 的临时目录却会先消失。"""
+    parent = Path(mkdtemp(prefix=SPOOL_PREFIX, dir="/var/tmp")).resolve()
+    try:
+        parent.chmod(spool.parent.stat().st_mode)
+        return spool.rename(parent / spool.name)
+    except OSError:
+        parent.rmdir()
+        raise
 
 
 def make_in(parent: Path) -> Path:
@@ -40,22 +43,16 @@ def point_at(spool: Path, raw: Path) -> None:
 
 
 def create(raw: Path) -> Path:
-    spool = None
-    with suppress(OSError):  # 容器的根目录可能是只读的。
+    spool = make_in(raw)
+    with suppress(OSError):  # 搬不走就留在原地，由 trace/watches.c 替它遮掩。
         if is_near_program(raw):
-            spool = make_far_away()
-    spool = spool or make_in(raw)
+            spool = move_away(spool)
     try:
         point_at(spool, raw)
     except OSError:
         dissolve(spool, raw)
         raise
     return spool
-
-
-def is_in_use(path: Path) -> bool:
-    with path.open("rb") as file:
-        return places.is_being_written(file)
 
 
 def clear(raw: Path) -> None:
@@ -94,11 +91,7 @@ def dissolve(spool: Path, raw: Path) -> None:
 def keep(spool: Path, raw: Path) -> None:
     """用临时目录里的记录换掉上一次的。"""
     clear(raw)
-    is_other_disk = spool.stat().st_dev != raw.stat().st_dev
-    if is_other_disk and any(map(is_in_use, places.traces_in(spool))):
-        point_at(spool, raw)  # 留在后台的进程还在写。抄一份过来，就看不到它以后写的了。
-    else:
-        dissolve(spool, raw)
+    dissolve(spool, raw)
 
 
 def discard(spool: Path, raw: Path) -> None:

@@ -80,8 +80,15 @@ uint64_t trace_limit(void) {
   return (limit < MAX_LIMIT ? limit : MAX_LIMIT) << 20;
 }
 
-/** 建立 path 的各级目录。 */
-static void make_parents(char* path) {
+/** 记录最终所在的目录。 */
+const char* trace_folder(void) {
+  return raw;
+}
+
+/** 建立这个目录，连同上面的各级。 */
+void trace_make_folder(void) {
+  char path[PATH_MAX];
+  stpcpy(stpcpy(path, raw), "/");
   for (char* slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
     *slash = '\0';
     mkdir(path, 0700);
@@ -101,7 +108,7 @@ static int open_record(const char* name, int flags) {
   }
   stpcpy(stpcpy(stpcpy(path, raw), "/"), name);
   if (flags & O_CREAT)
-    make_parents(path);
+    trace_make_folder();
   return open(path, flags, 0600);
 }
 

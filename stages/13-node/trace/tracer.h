@@ -43,6 +43,8 @@ uint32_t trace_millicores(void);
 /* ---- settings.c：记在哪里，最多记多少 ---- */
 bool trace_is_wanted(void);
 uint64_t trace_limit(void);
+const char* trace_folder(void);
+void trace_make_folder(void);
 int trace_create(const char* name);
 int trace_reopen(const char* name);
 bool trace_leave_note(const char* reason, pid_t pid, const char* program);

@@ -8,7 +8,7 @@ import signal
 from pathlib import Path
 
 from .case import HERE, LIB, NODE, ONE_STAT, PLUG, PYTHON, SCENE, TRACE, UVPOOL, Case, pools
-from .case import run, until
+from .case import library_alone, run, until
 
 # 每收到一个信号，就说出它的编号。
 LISTENER = """
@@ -56,6 +56,19 @@ class Files(Case):
         """监视着工作目录的程序，只看得到它自己的改动"""
         assert run(UVPOOL, "trace", *SCENE, "watch").stdout == "mine\n"
         assert len(pools("uvpool-trace-1")) == 2
+        Path("mine").unlink()
+        assert run(*SCENE, "watch", env=library_alone()).stdout == "mine\n"
+        assert len(pools()) == 2
+
+    def test_container(self):
+        """临时目录和容器一起消失了，记录还在；监视着目录的程序照样看不到它"""
+        apart = ["unshare", "--user", "--map-root-user", "--mount", "--pid", "--kill-child"]
+        container = [*apart, "sh", "-c", 'mount -t tmpfs none /var/tmp && "$@"', "sh", *TRACE]
+        assert run(*container, *SCENE, "watch").stdout == "mine\n"
+        process = self.start(*container, *SCENE, "spin")
+        process.stdout.readline()
+        self.stop(process)
+        assert [pool.kinds for pool in pools()] == [["crypto.PBKDF2"]]
 
     def test_together(self):
         """同时开始的几次跟踪各有各的目录；指定了同一个，后来的被拒绝"""
@@ -123,7 +136,7 @@ class Programs(Case):
         starter = compiled(
             "starter", "cc", "-D_GNU_SOURCE", source=(HERE / "starter.c").read_text()
         )
-        assert run(*TRACE, starter).stdout.count("uvpool-trace.so") == 9
+        assert run(*TRACE, starter).stdout.count("uvpool-trace.so") == 11
 
     def test_other_user(self):
         """从 root 换成别的用户的进程也有记录；事后，别人仍然什么也读不到"""

@@ -1,5 +1,6 @@
 /* 清空环境变量，再用 libc 的每一种办法运行 printenv LD_PRELOAD。 */
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,6 +25,8 @@ int main(void) {
   IN_CHILD(execvpe(NAME, argv, envp));
   posix_spawn(NULL, PATH, NULL, NULL, argv, envp);
   posix_spawnp(NULL, NAME, NULL, NULL, argv, envp);
+  IN_CHILD(system("env -i '" PATH "' LD_PRELOAD"));
+  IN_CHILD(pclose(popen(PATH " LD_PRELOAD", "w")));
   while (wait(NULL) > 0)
     continue;
   return 0;
