@@ -1,15 +1,19 @@
 """--js 记下的出处：一个请求来自哪个路由、哪一行代码。写它的是 js/requests.cjs。"""
-from functools import cache
-from typing import NamedTuple, Optional
+from typing import Iterator, NamedTuple, Optional
 
 from .kinds import LOOKUPS
 from .model import Pool
 from .words import printable
 
+STALE = "?"  # 上下文里的那个 HTTP 请求，早已经回复了
+
 
 class Site(NamedTuple):
     route: Optional[str]  # GET /users/:id
     site: Optional[str]  # /srv/app.js:9
+
+
+Sites = dict[tuple[int, int], Optional[Site]]  # （出处，种类）→ 哪里
 
 
 def family(kind: str) -> str:
@@ -29,13 +33,23 @@ def parsed(caller: bytes, kind: str) -> Optional[Site]:
     return Site(printable(route) or None, printable(site) or None)
 
 
+def pairs(pool: Pool) -> Iterator[tuple[int, int]]:
+    return zip(pool.caller, pool.kind)
+
+
+def without_doubtful_routes(found: Sites) -> Sites:
+    """一行代码用过早已回复的请求的上下文，就可能总在用别人的，它的路由一概不信。"""
+    doubted = {(kind, at.site) for (_, kind), at in found.items() if at and at.route == STALE}
+    trusted = dict(found)
+    for (caller, kind), at in found.items():
+        if at and (kind, at.site) in doubted:
+            trusted[caller, kind] = Site(None, at.site) if at.site else None
+    return trusted
+
+
 def of_requests(pool: Pool) -> list[Optional[Site]]:
     """每个请求一项，不知道的是 None。没有用 --js，就是空的。"""
     if not any(pool.callers):
         return []
-
-    @cache
-    def site(caller: int, kind: int) -> Optional[Site]:
-        return parsed(pool.callers[caller], pool.kinds[kind])
-
-    return list(map(site, pool.caller, pool.kind))
+    found = {pair: parsed(pool.callers[pair[0]], pool.kinds[pair[1]]) for pair in set(pairs(pool))}
+    return list(map(without_doubtful_routes(found).__getitem__, pairs(pool)))

@@ -7,6 +7,7 @@
 
 const { executionAsyncResource } = require("node:async_hooks");
 const lines = require("./lines.cjs");
+const queues = require("./queues.cjs");
 const routes = require("./routes.cjs");
 
 const ofResource = new WeakMap();
@@ -15,11 +16,13 @@ const UNKNOWN = { site: "", route: routes.none, passed: [] };
 // 只看 hook 之外的栈。passed 是这一串步骤经过的各行，library 是这一步所在的文件。
 exports.current = (family, hook) => {
   const earlier = ofResource.get(executionAsyncResource());
-  const { mine, theirs, library, isOnlyFs } = lines.onStack(hook);
+  const { mine, theirs, library, isOnlyFs, stack } = lines.onStack(hook);
   const site = mine || theirs;
   if (family === "addon" && !site) return UNKNOWN; // 插件在 C++ 里提交的，不知道是替谁。
   if (family === "fs" && isOnlyFs && earlier) return earlier;
 
+  const route = routes.current();
+  if (route !== routes.none && queues.mayBeAnothersJob(route, stack)) routes.leave();
   const step = { site, route: routes.current(), library, passed: [mine, theirs] };
   if (!earlier || !site) return step;
   if (earlier.passed.includes(site)) return { ...step, route: routes.none };

@@ -25,6 +25,8 @@ const capture = vm.runInNewContext(`
 const isOurs = (file) => file.startsWith(__dirname) || file === "node:internal/async_hooks";
 const isNodes = (file) => /^(node|data):/.test(file);
 const isLibrary = (file) => file.includes("/node_modules/");
+const passesOn = (frame) => PASSING_ON.includes(frame?.call.getFunctionName());
+const placeOf = ({ call, file }) => `${call.getPosition()} ${file}`;
 const pathOf = (file) => (file.startsWith("file:") ? fileURLToPath(file) : file);
 
 // 程序开启了 source map（例如 tsx），就换算成源文件里的位置。
@@ -37,7 +39,7 @@ function locate(file, line, column) {
 
 function siteOf(frame) {
   if (!frame) return "";
-  const { call, file } = frame, key = `${call.getPosition()} ${file}`;
+  const { call, file } = frame, key = placeOf(frame);
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   if (!remembered.has(key))
     remembered.set(key, locate(file, call.getLineNumber(), call.getColumnNumber()));
@@ -47,7 +49,6 @@ function siteOf(frame) {
 // 使用者的中间件调用了 next()，此后的事就与它无关。它 await next() 的时候，栈上已经没有 next，
 // 所以要记住那是哪一行。
 function usersFrame(frames) {
-  const passesOn = (frame) => PASSING_ON.includes(frame?.call.getFunctionName());
   const isAwaitingNext = (frame) => frame.call.isAsync() && passers.has(siteOf(frame));
   frames.forEach((frame, depth) => {
     if (!isLibrary(frame.file) && passesOn(frames[depth - 1])) passers.add(siteOf(frame));
@@ -68,7 +69,10 @@ exports.onStack = (hook) => {
   return {
     mine: siteOf(usersFrame(frames)),
     theirs: siteOf(frames[0]),
+    stack,
     library: frames[0]?.file,
     isOnlyFs: stack.every(({ file }) => /^node:(fs$|internal\/fs\/)/.test(file)),
   };
 };
+
+Object.assign(exports, { isLibrary, isNodes, passesOn, placeOf });

@@ -6,6 +6,7 @@ const channels = require("node:diagnostics_channel");
 
 const MAX_SEGMENTS = 8;
 const MAX_NAMES = 4;
+const STALE = "?"; // 见 command/sites.py
 const storage = new AsyncLocalStorage();
 const declared = new WeakMap(); // 请求 → Fastify 给它选定的路由
 const bound = new WeakMap(); // 异步资源 → 它的回调属于哪个路由
@@ -40,12 +41,12 @@ function patternOf(request) {
 }
 
 // 返回一个函数，因为框架要过一会儿才选定路由。
-// 回复发出之后就不再算数：这个请求顺手建立的定时器和连接，以后是替别人做事的。
+// 回复发出之后就不再算数：这个请求留下的定时器、连接和队列，以后是替别人做事的。
 function routeOf(weakResponse, method, url) {
   let path;
   return () => {
     const response = weakResponse.deref();
-    if (!response || response.writableEnded) return "";
+    if (!response || response.writableEnded) return STALE;
     return `${method} ${patternOf(response.req) || (path ??= maskedPath(url))}`;
   };
 }
@@ -63,6 +64,7 @@ exports.watch = () => {
 
 exports.none = () => "";
 exports.current = () => storage.getStore() ?? exports.none;
+exports.leave = () => storage.enterWith(exports.none);
 exports.bind = (resource, route) => bound.set(resource, route);
 
 // 在每次回调之前调用。Node 26 自己不把上下文带进解析器和插件的回调。

@@ -70,6 +70,20 @@ class Callers(Case):
         jobs = [job[1:] for job in requests() if job[0] == "fs.lstat"]
         self.assertEqual([job[1:] for job in jobs[1::2]], [(None, line("queue", LIBRARY))] * 2)
 
+    def test_a_promise_queue_does_not_lend_one_requests_route_to_another(self):
+        for queue, known in ("serial", 2), ("batch", 0):
+            with self.subTest(queue):
+                trace("service.js", f"/{queue}/red", f"/{queue}/blue")
+                jobs = [job[1:] for job in requests() if job[0] == "fs.lstat"]
+                self.assertEqual([site for *_, site in jobs], [line("job")] * 4)
+                is_right = [route == f"POST {path}" for path, route, _ in jobs if route]
+                self.assertEqual(is_right, [True] * known)
+
+    def test_a_line_seen_working_for_an_answered_request_has_no_route(self):
+        trace("service.js", "/again")
+        found = [job[2:] for job in requests() if job[0] == "fs.lstat"]
+        self.assertEqual(found, [(None, line("job"))] * 4)
+
     def test_secrets_in_urls_are_not_stored(self):
         paths = {
             "?token=s3cret": "",

@@ -28,3 +28,28 @@ exports.queue = () => {
   }
   return (path, done) => jobs.push({ path, done }) === 2 && run();
 };
+
+// 像 p-queue：一个任务做完，就在它的上下文里开始下一个。两个都做完才回复。
+exports.serial = () => {
+  const run = (job) => job();
+  let first, secondCame;
+  async function runBoth(job) {
+    const [, second] = await Promise.all([run(job), new Promise((go) => (secondCame = go))]);
+    first = null;
+    await run(second);
+  }
+  return (job) => (first ? (secondCame(job), first) : (first = runBoth(job)));
+};
+
+// 像 async.queue：攒够两个，就在一个定时器里一起开始。
+exports.batch = () => {
+  const jobs = [];
+  return (job, done) => {
+    if (jobs.push({ job, done }) < 2) return;
+    const due = jobs.splice(0);
+    setImmediate(async () => {
+      await Promise.all(due.map((each) => each.job()));
+      due.forEach((each) => each.done());
+    });
+  };
+};

@@ -9,7 +9,8 @@ const zlib = require("node:zlib");
 const library = require("library");
 
 const ignore = () => {};
-const enqueue = library.queue();
+const enqueue = library.queue(), serial = library.serial(), batch = library.batch();
+const jobFor = (request) => () => fs.promises.lstat(request.url).catch(ignore); // @job
 const log = fs.createWriteStream("log"); // @log
 const ROUTES = {
   async await(request, reply) {
@@ -33,6 +34,9 @@ const ROUTES = {
   },
   log: (request, reply) => log.write("一行\n", reply),
   queue: (request, reply) => enqueue(request.url, reply),
+  serial: (request, reply) => serial(jobFor(request)).then(reply),
+  batch: (request, reply) => batch(jobFor(request), reply),
+  again: (request, reply) => jobFor(request)().then(reply).then(jobFor(request)),
   masked: (request, reply) => fs.statfs("/", reply),
   declared(request, reply) {
     const route = { path: "/2fa/bot123456:s3cret-A1/:name" };
