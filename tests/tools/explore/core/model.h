@@ -19,9 +19,11 @@
 /* 替身只由改过名的目标文件调用，用不着原型。 */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-/** 记下被测代码是从哪里调用这个替身的。 */
-#define ENTER() \
-  model_enter(__builtin_return_address(0), __builtin_frame_address(0))
+/**
+ * 记下被测代码是从哪里调用这个替身的，栈用到了哪里。不能用帧指针：在 aarch64 上，gcc 把
+ * 替身自己的局部变量放在它的上面。
+ */
+#define ENTER() model_enter(__builtin_return_address(0), __builtin_dwarf_cfa())
 
 /** name 的替身就是 other 的替身。 */
 #define ALIAS(name, other) \
