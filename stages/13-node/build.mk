@@ -41,10 +41,13 @@ endef
 # 对着 musl 编译时不写明依赖它，glibc 的程序才载入得了我们。
 NO_MUSL = $(if $(filter __GLIBC__,$(shell $(CC) -E -dM -include limits.h -x c /dev/null)),,\
   -nodefaultlibs -lgcc)
-link-preload = $(call link,-shared -fPIC $(ANY_LIBC) $(NO_MUSL))
+link-preload = $(call link,-shared -fPIC $(ANY_LIBC) $(NO_MUSL) $1)
 
+# 每个请求都要经过十几个小函数，所以跨文件内联；短短的路径，libc 抄得比 gcc 展开的快。
+# clang 的 -flto 要一个链接器插件，不是处处都有。
+SPEED = -fno-builtin $(if $(findstring clang,$(shell $(CC) --version)),,-flto)
 $(LIB)/uvpool-trace.so: $(TRACER) $(PRELOAD) $(OUT)/libuv-manifest
-	$(link-preload)
+	$(call link-preload,$(SPEED))
 
 $(LIB)/uvpool-plug.so: $(addprefix $(HERE)/,plug/libuv.c plug/ticket.h plug/exports.ld) \
   $(HERE)/trace/ring.h $(call objects-of,$(HERE)/plug/ticket.c) \

@@ -126,9 +126,9 @@ def lines_of_code(facts: Analysis) -> Section:
         if weights[key] >= 0.01
     ]
     unmatched = facts.sites.count(None)
-    notes = [f"有 {unmatched} 个请求对不上调用处，没有算进任何一行。"] if unmatched else []
+    note = f"有 {unmatched} 个请求对不上调用处，多半是 Node 自己或者插件的 C++ 代码提交的。"
     table = Table(["路由", "调用处", "种类", "个数", "占线程"], rows, 3)
-    return Section("是哪一行", notes, table if rows else None)
+    return Section("是哪一行", [note] if unmatched else [], table if rows else None)
 
 
 def figures(times: Spread) -> list[str]:

@@ -170,6 +170,8 @@ struct trace_cell* trace_cell_new(void) {
 
   if (++cells.serial % RESIDENT == 0)
     trace_file_let_go();
+  __builtin_prefetch(cell + 1, 1); /* 下一次多半用它；一格有两个缓存行。 */
+  __builtin_prefetch((char*)(cell + 1) + TRACE_CELL_SIZE / 2, 1);
   memset((void*)cell, 0, sizeof(*cell));
   cell->serial = cells.serial;
   return cell;

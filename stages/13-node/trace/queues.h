@@ -12,7 +12,8 @@
 /** 线程池的三个静态节点。不知道谁是谁，也不必知道。 */
 struct trace_queues {
   struct libuv_node* nodes[TRACE_RINGS]; /**< 它们的地址 */
-  struct libuv_node before[TRACE_RINGS]; /**< 上一次看到的内容 */
+  /** 上一次看到的内容。它跟着锁在核之间搬来搬去，所以放在一个缓存行里。 */
+  _Alignas(64) struct libuv_node before[TRACE_RINGS];
 };
 
 void trace_remember(struct trace_queues* queues);
