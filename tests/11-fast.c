@@ -139,8 +139,8 @@ static void admit_only(int count) {
   spy_pthread_mutex_lock.before = hold_without_pass;
 }
 
-TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤醒两个候补") {
-  start_idle(8);
+/* 八个线程里只有一个到得了，它的身后积压着许多任务。 */
+static void pile_up_behind_one(void) {
   admit_only(1);
   workers_may_go = true;
   occupy(jobs, 1);
@@ -149,7 +149,19 @@ TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤�
   release(&jobs[0]);
   for (int i = 0; i < 10; i++)
     release(&holders[i]);
+}
+
+TEST(scouts_are_capped, "只有一个线程在忙时，积压再多，也只唤醒两个候补") {
+  start_idle(8);
+  pile_up_behind_one();
   await_idle(8 - 1 - 2);
+}
+
+TEST(one_scout_beside_spin, "循环在自旋时，只唤醒一个候补") {
+  start_idle(8);
+  uv__pool.spin_invited = true;
+  pile_up_behind_one();
+  await_idle(8 - 1 - 1);
 }
 
 /* 64 个线程里只有 8 个到得了。排好 count 个任务，返回一共唤醒了几个线程。 */
@@ -376,15 +388,6 @@ TEST(no_pointless_spin, "没有请求在途，或者本来就不会睡时，循�
   assert_int_equal(count_spins(UV_RUN_ONCE), 0);
   assert_ok(queue(&loop, &a));
   assert_int_equal(count_spins(UV_RUN_NOWAIT), 0);
-}
-
-TEST(ready_result_no_spin, "结果已经在等着了，循环就不请工作线程自旋") {
-  start_idle(1);
-  assert_ok(uv_loop_init(&loop));
-  assert_ok(queue(&loop, &a));
-  await_earlier_requests();
-  finish(&loop);
-  assert_false(uv__pool.spin_invited);
 }
 
 TEST(spin_backs_off, "自旋总是落空时，循环一百轮里试不到一次，但不会永远放弃") {

@@ -108,8 +108,6 @@ static void keep_score(struct uv__waiting* waiting, int64_t loss) {
  */
 void uv__wait_for_results(uv_loop_t* loop) {
   struct uv__waiting* waiting = &loop->waiting;
-  if (uv__inbox_has_nodes(&loop->inbox))
-    return; /* 不用等，也就不必请工作线程自旋。 */
 
   if (waiting->way != UV__WAIT_SPIN && ++waiting->waits == RETRY_AFTER)
     switch_to(waiting, UV__WAIT_SPIN);

@@ -95,12 +95,21 @@ bool uv__wq_is_short_handed(void) {
 }
 
 /**
+ * 平时要几个候补。循环自旋时占着一个核，第二个候补来了也只是抢锁。
+ * @context 任何线程，不必持锁。
+ */
+static unsigned usual_scouts(void) {
+  return atomic_load(&uv__pool.spin_invited) ? 1 : MAX_SCOUTS;
+}
+
+/**
  * 让睡得最久的线程成为候补，由调用者去叫醒它。不需要或者没有，就返回 NULL。
  * @context 任何线程，持有 mutex。
  */
 static struct sleeper* recruit(void) {
-  bool is_needed = uv__pool.scouts < MAX_SCOUTS || uv__wq_is_short_handed();
-  if (uv__pool.idle_threads == 0 || !is_needed)
+  if (uv__pool.idle_threads == 0)
+    return NULL;
+  if (uv__pool.scouts >= usual_scouts() && !uv__wq_is_short_handed())
     return NULL;
   uv__pool.idle_threads--;
   add_scout();

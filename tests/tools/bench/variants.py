@@ -22,7 +22,7 @@ CASES = [
 
 # 文件，原来的写法，改成什么。
 CHANGES = {
-    "候补不设上限": ("wq.c", "MAX_SCOUTS 2", "MAX_SCOUTS 1024"),
+    "候补不设上限": ("wq.c", "uv__pool.scouts >= usual_scouts()", "false"),
     "接力不加宽": ("wq.c", "busy > 1", "false"),
     "不分任务长短": ("wait.c", "way == UV__WAIT_SLEEP", "false"),
     "去程不用收件箱": ("post.c", "may_use_inbox(kind) &&", "false &&"),
@@ -31,7 +31,6 @@ CHANGES = {
     "不自旋": ("wait.c", "loss_by_spinning(loop))", "MAX_LOSS_NS)"),
     "每次都自旋": ("wait.c", "waiting->debt >= MAX_DEBT_NS", "false"),
     "不攒一批": ("wait.c", "batch < MIN_BATCH", "true"),
-    "结果已到也自旋": ("wait.c", "uv__inbox_has_nodes(&loop->inbox)", "false"),
     "总是读描述符": ("run.c", "has_notifications(loop)", "true"),
 }
 

@@ -32,8 +32,8 @@ class Answer:
     @property
     def excused_tests(self) -> list[str]:
         """题目后来添了一个函数，随之添了测试。照着以前的题目写的答案里没有它，就不考这几条。"""
-        function, _, tests = self.exercise.about.get("added", "").partition(":")
-        return [] if self.mentions(function) else tests.split()
+        rows = (row.partition(":") for row in self.exercise.about.get("added", "").splitlines())
+        return " ".join(tests for function, _, tests in rows if not self.mentions(function)).split()
 
     def mentions(self, name: str) -> bool:
         return any(name in source for source in self.sources.values())
