@@ -5,6 +5,7 @@ from typing import Callable, NamedTuple, Optional, Sequence
 
 from . import progress
 from .causes import MS, NOTICEABLE, STALL, activity, executed
+from .kinds import LOOKUPS
 from .model import Pool, Spread, rank, spread
 from .periods import Periods, at_least
 from .replay import Outcome, Workload
@@ -13,6 +14,7 @@ MOST_THREADS = 128  # 再多，“睡多久不随线程数变”就太靠不住�
 WRITES = {"fs.write", "fs.fsync", "fs.fdatasync", "fs.copyfile"}
 TRIALS = 3
 FEW = 20
+ENOUGH_FOR_TAIL = 100  # 再少，99% 就只是最长的那一个。
 STRETCH = 1.1  # 抢 CPU 让请求多用一成时间，线程就算多了。
 
 
@@ -81,18 +83,33 @@ def waits_by_kind(load: Workload, outcome: Outcome) -> dict[int, Spread]:
     return found
 
 
+def without_lucky(pool: Pool, found: dict[int, Spread]) -> dict[int, Spread]:
+    """查询之外的请求排的是同一条队。别人等了很久而它没有，只是这一次来得巧。"""
+    others = [waits.longest for kind, waits in found.items() if pool.kinds[kind] not in LOOKUPS]
+    longest = max(others, default=0)
+    least = min(longest - NOTICEABLE, longest * 3 // 4)
+    return {kind: waits for kind, waits in found.items() if waits.longest >= least}
+
+
+def is_chance(waits: Spread) -> bool:
+    """请求只有几个，或者只有个别的等得久一些，那就全看来得巧不巧。"""
+    has_tail = waits.longest - waits.median > max(NOTICEABLE, waits.median / 4)
+    is_occasional = waits.median < NOTICEABLE <= waits.longest < STALL
+    return waits.number < (ENOUGH_FOR_TAIL if has_tail else FEW) or is_occasional
+
+
 def predict(load: Workload, size: int) -> dict[int, Spread]:
     """种类 → 排队的时间。下一次运行就会是另一个数的，不在其中。"""
     progress.step(f"正在按 {size} 个线程重放")
     outcome = load.replay(size)
-    found = waits_by_kind(load, outcome)
+    found = without_lucky(load.pool, waits_by_kind(load, outcome))
     for seed in range(1, TRIALS + 1):
         trial = waits_by_kind(load, load.replay(size, seed))
         found = {k: found[k] for k in found if k in trial and agree(trial[k], found[k], 2)}
     if stretch(load, outcome, load.requests) > 2:  # 线程醒来就要等上几十毫秒，重放里没有这一项。
-        found = {kind: waits for kind, waits in found.items() if waits.longest >= STALL}
-    if load.has_guesses:  # 只有几个请求的种类，等多久全看来得巧不巧。
-        found = {kind: waits for kind, waits in found.items() if waits.number >= FEW}
+        found = {kind: waits for kind, waits in found.items() if waits.median >= STALL}
+    if load.has_guesses:
+        found = {kind: waits for kind, waits in found.items() if not is_chance(waits)}
     return found
 
 

@@ -68,6 +68,11 @@ class Reasoning(unittest.TestCase):
         facts = Analysis(recent.since(recorded(traffic(1), 5), 3000 * MS), [8])
         self.assertEqual((facts.causes, facts.sizing.predictions), ([], {}))
 
+    def test_a_kind_that_missed_the_crowd_by_luck_gets_no_prediction(self):
+        requests = [(100, READ, 100)] * 16 + [(0, STAT, 0.02)]
+        predictions = Analysis(recorded(requests, 1), [8]).sizing.predictions
+        self.assertEqual((list(predictions[8]), list(predictions[16])), ([READ], [STAT, READ]))
+
     def test_replay_is_exact_for_fixed_arrivals(self):
         dice = random.Random(1)
         requests = [(dice.uniform(0, 2000), READ, dice.uniform(10, 200)) for _ in range(200)]
