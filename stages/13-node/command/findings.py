@@ -156,7 +156,7 @@ def predictions(facts: Analysis) -> Section:
     ]
     notes = []
     if len(rows) < len(order) * len(sizing.predictions):
-        notes.append("没有列出的说不准：每次运行都会差很多，或者队列空了，等的却是 CPU。")
+        notes.append("没有列出的说不准：每次运行都会差很多，或者那时等的是 CPU。")
     if sizing.replayed < facts.pool.submitted - sum(t.cancelled for t in facts.pool.totals):
         notes.append(f"只重放了最糟的那一段，共 {sizing.replayed} 个请求。")
     table = Table(["种类", "线程数", "中位", "99%", "最长"], rows)

@@ -102,12 +102,12 @@ def predict(load: Workload, size: int) -> dict[int, Spread]:
     """种类 → 排队的时间。下一次运行就会是另一个数的，不在其中。"""
     progress.step(f"正在按 {size} 个线程重放")
     outcome = load.replay(size)
+    if stretch(load, outcome, load.requests) > 2:  # 线程醒来就要等上几十毫秒，重放里没有这一项。
+        return {}
     found = without_lucky(load.pool, waits_by_kind(load, outcome))
     for seed in range(1, TRIALS + 1):
         trial = waits_by_kind(load, load.replay(size, seed))
         found = {k: found[k] for k in found if k in trial and agree(trial[k], found[k], 2)}
-    if stretch(load, outcome, load.requests) > 2:  # 线程醒来就要等上几十毫秒，重放里没有这一项。
-        found = {kind: waits for kind, waits in found.items() if waits.median >= STALL}
     if load.has_guesses:
         found = {kind: waits for kind, waits in found.items() if not is_chance(waits)}
     return found
