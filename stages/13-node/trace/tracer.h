@@ -146,7 +146,7 @@ void trace_describe(const uv_req_t* req, struct trace_description* what);
 /** 认出来的线程池。 */
 struct trace_pool {
   _Atomic(pthread_mutex_t*) mutex; /**< 它的锁；还没认出来时是 NULL */
-  struct trace_queues queues; /**< 它的队列 */
+  struct trace_queues queues;      /**< 它的队列 */
 };
 
 extern struct trace_pool trace_pool;
