@@ -1,5 +1,5 @@
 """--js 记下的出处：一个请求来自哪个路由、哪一行代码。写它的是 js/requests.cjs。"""
-from typing import Iterator, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from .kinds import LOOKUPS
 from .model import Pool
@@ -33,10 +33,6 @@ def parsed(caller: bytes, kind: str) -> Optional[Site]:
     return Site(printable(route) or None, printable(site) or None)
 
 
-def pairs(pool: Pool) -> Iterator[tuple[int, int]]:
-    return zip(pool.caller, pool.kind)
-
-
 def without_doubtful_routes(found: Sites) -> Sites:
     """一行代码用过早已回复的请求的上下文，就可能总在用别人的，它的路由一概不信。"""
     doubted = {(kind, at.site) for (_, kind), at in found.items() if at and at.route == STALE}
@@ -51,5 +47,9 @@ def of_requests(pool: Pool) -> list[Optional[Site]]:
     """每个请求一项，不知道的是 None。没有用 --js，就是空的。"""
     if not any(pool.callers):
         return []
-    found = {pair: parsed(pool.callers[pair[0]], pool.kinds[pair[1]]) for pair in set(pairs(pool))}
-    return list(map(without_doubtful_routes(found).__getitem__, pairs(pool)))
+    found = {
+        (caller, kind): parsed(pool.callers[caller], pool.kinds[kind])
+        for caller, kind in set(zip(pool.caller, pool.kind))
+    }
+    trusted = without_doubtful_routes(found)
+    return [trusted[pair] for pair in zip(pool.caller, pool.kind)]

@@ -32,8 +32,12 @@ class Answer:
     @property
     def excused_tests(self) -> list[str]:
         """题目后来添了一个函数，随之添了测试。照着以前的题目写的答案里没有它，就不考这几条。"""
-        rows = (row.partition(":") for row in self.exercise.about.get("added", "").splitlines())
-        return " ".join(tests for function, _, tests in rows if not self.mentions(function)).split()
+        excused = []
+        for row in self.exercise.about.get("added", "").splitlines():
+            function, _, tests = row.partition(":")
+            if not self.mentions(function):
+                excused += tests.split()
+        return excused
 
     def mentions(self, name: str) -> bool:
         return any(name in source for source in self.sources.values())
