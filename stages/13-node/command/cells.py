@@ -13,6 +13,7 @@ FREE, TEXT, COMMAND, REQUEST, KIND, TALLY, USAGE, TOTAL = range(8)
 
 HEADER = Struct("=12xI3Qq7Q5I")
 LINKS = Struct("=xB2x2I")  # length、serial、more
+UNSETTLED_AT = 3
 BODIES = {
     REQUEST: Struct("=4xI8x4Q2Ii2H4I"),
     KIND: Struct("=16x2HI3Q4Q3d3Q"),
@@ -71,6 +72,9 @@ class Snapshot:
 
     def body(self, content: int, index: int) -> tuple[int, ...]:
         return BODIES[content].unpack_from(self.data, index * SIZE)
+
+    def is_unsettled(self, index: int) -> bool:
+        return bool(self.data[index * SIZE + UNSETTLED_AT])
 
     def text(self, index: int) -> bytes:
         """接下去的格子已经另有主人的话，就只取到那里。"""

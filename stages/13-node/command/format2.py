@@ -13,9 +13,9 @@ SLACK = 10**9  # 进程可能正好死在写了一半的时候，有的数会差
 
 
 def last_moment(snapshot: Snapshot) -> int:
-    """工作线程写下的时刻，可以比文件头里的稍晚一点。"""
+    """不拿锁写下的时刻，可以比文件头里的稍晚一点。"""
     bodies = (snapshot.body(cells.REQUEST, index) for index in snapshot.holding[cells.REQUEST])
-    last = max((max(body[2:4]) for body in bodies), default=0)
+    last = max((max(body[2:5]) for body in bodies), default=0)
     if last > snapshot.now + cells.MAX_LEAD:
         raise Unreadable(IMPOSSIBLE)
     return max(last, snapshot.now)
@@ -60,8 +60,9 @@ def add_kinds(pool: Pool, snapshot: Snapshot) -> dict[int, int]:
     return codes
 
 
-def add_requests(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
-    """进程还在写的时候，说不通的格子是抄到一半被改写了，不算损坏。"""
+def add_requests(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> set[int]:
+    """返回还没算进合计的请求。进程还在写的时候，说不通的格子是抄到一半被改写了，不算损坏。"""
+    unsettled = set()
     by_serial: dict[int, int] = {}
     callers = {b"": 0}
     texts: dict[bytes, bytes] = {}  # 相同的文字只留一份。
@@ -89,7 +90,10 @@ def add_requests(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
         by_serial[serial] = len(pool) - 1
         if any(body[10:]):
             pool.doing[len(pool) - 1] = Doing(*body[10:])
+        if snapshot.is_unsettled(index):
+            unsettled.add(len(pool) - 1)
     pool.callers = list(callers)
+    return unsettled.union(pool.unfinished, pool.uncollected)
 
 
 def is_possible(usage: Usage, pool: Pool) -> bool:
@@ -131,8 +135,8 @@ def spans_of(pool: Pool, header: cells.Header) -> list[Span]:
     return merged or [Span(pool.end, pool.end)]
 
 
-def add_totals(pool: Pool, snapshot: Snapshot, codes: dict[int, int]) -> None:
-    histograms.total_up(pool, snapshot, codes)
+def add_totals(pool: Pool, snapshot: Snapshot, codes: dict[int, int], unsettled: set[int]) -> None:
+    histograms.total_up(pool, snapshot, codes, unsettled)
     lifetime = pool.end - pool.began
     if not (pool.is_alive or all(histograms.is_possible(each, lifetime) for each in pool.totals)):
         raise Unreadable("里面的合计不可能是真的")
@@ -154,11 +158,11 @@ def read(path: Path, file: BinaryIO, is_alive: bool) -> Pool:
     snapshot = Snapshot(file, is_alive)
     pool = empty_pool(path, snapshot)
     codes = add_kinds(pool, snapshot)
-    add_requests(pool, snapshot, codes)
+    unsettled = add_requests(pool, snapshot, codes)
     add_usage(pool, snapshot)
     if not is_alive:
         columns.check_workers(pool)
     pool.spans = spans_of(pool, snapshot.header)
-    add_totals(pool, snapshot, codes)
+    add_totals(pool, snapshot, codes, unsettled)
     add_gaps(pool, snapshot.header)
     return pool

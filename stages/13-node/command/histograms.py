@@ -59,9 +59,9 @@ class Kind:
         return Totals(self.submitted, self.cancelled, wait, run, back, columns.summed(self.samples))
 
 
-def add_unsettled(pool: Pool, kinds: list[Kind]) -> None:
-    """请求回调时才算进直方图。"""
-    for i in pool.unfinished + pool.uncollected:
+def add_unsettled(pool: Pool, kinds: list[Kind], unsettled: set[int]) -> None:
+    """请求回调之后，才成批地算进直方图。"""
+    for i in unsettled:
         phases, state = kinds[pool.kind[i]].phases, pool.state[i]
         phases[WAIT].add(pool.started[i] - pool.queued[i])
         if state in (DONE, RUNNING):
@@ -70,7 +70,9 @@ def add_unsettled(pool: Pool, kinds: list[Kind]) -> None:
             phases[BACK].add(pool.collected[i] - pool.ended[i])
 
 
-def total_up(pool: Pool, snapshot: cells.Snapshot, codes: dict[int, int]) -> None:
+def total_up(
+    pool: Pool, snapshot: cells.Snapshot, codes: dict[int, int], unsettled: set[int]
+) -> None:
     """codes 把记录里种类的编号换成 pool.kinds 的下标。"""
     kinds = [Kind() for _ in pool.kinds]
     for index in snapshot.holding[cells.KIND]:
@@ -82,7 +84,7 @@ def total_up(pool: Pool, snapshot: cells.Snapshot, codes: dict[int, int]) -> Non
             raise Unreadable("里面有不可能的时长")
         if number in codes:
             kinds[codes[number]].phases[phase].add_row(octave, counts)
-    add_unsettled(pool, kinds)
+    add_unsettled(pool, kinds, unsettled)
     pool.totals = [kind.totals() for kind in kinds]
 
 

@@ -128,8 +128,18 @@ static bool is_needed_by_stall(int i, const struct trace_cell* cell) {
   return has_room && started <= stall->end;
 }
 
+/**
+ * 什么也不改变地写一笔。交还了内核的页，先读就只映射成只读的，此后每写一页都要再缺页；
+ * 先写，内核就可以把一大片一次映射好。
+ */
+static void touch(struct trace_cell* cell) {
+  cell->is_unsettled = false;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
 /** 处置 history 里最旧的一个。 */
 static void drop_oldest(void) {
+  touch(at(cells.history.first));
   struct trace_cell* cell = pop(&cells.history);
   trace_file->horizon = MAX(trace_file->horizon, life_of(cell).end);
   if (cell->honours > 0)
@@ -158,20 +168,22 @@ static struct trace_cell* reuse(void) {
   return cells.free.size == 0 ? NULL : pop(&cells.free);
 }
 
+/** 下一次多半要用 cell，先把它的两个缓存行取来。 */
+static void expect(const struct trace_cell* cell) {
+  __builtin_prefetch(cell, 1);
+  __builtin_prefetch((const char*)cell + TRACE_CELL_SIZE / 2, 1);
+}
+
 /** 一个清零了的格子，填好之后再写 content。实在没有了就是 NULL。 */
 struct trace_cell* trace_cell_new(void) {
-  struct trace_cell* cell = NULL;
-  if (cells.free.size == 0)
-    cell = trace_cell(trace_file_extend());
-  if (cell == NULL)
-    cell = reuse();
+  uint32_t fresh = cells.free.size == 0 ? trace_file_extend() : 0;
+  struct trace_cell* cell = fresh != 0 ? at(fresh) : reuse();
   if (cell == NULL)
     return NULL;
 
   if (++cells.serial % RESIDENT == 0)
     trace_file_let_go();
-  __builtin_prefetch(cell + 1, 1); /* 下一次多半用它；一格有两个缓存行。 */
-  __builtin_prefetch((char*)(cell + 1) + TRACE_CELL_SIZE / 2, 1);
+  expect(at(fresh != 0 ? fresh + 1 : cells.history.first));
   memset((void*)cell, 0, sizeof(*cell));
   cell->serial = cells.serial;
   return cell;

@@ -133,7 +133,9 @@ uint32_t trace_file_capacity(void) {
  * @context 任何线程，持有记录的锁。
  */
 void trace_file_let_go(void) {
+  int saved = errno;
   madvise(trace_file, allocated, MADV_DONTNEED);
+  errno = saved;
 }
 
 /**
@@ -143,10 +145,12 @@ void trace_file_let_go(void) {
 static bool try_growing(void) {
   if (trace_file->error != 0 && trace_file->latest - failed_at < RETRY_AFTER)
     return false;
+  int saved = errno;
   int fd = trace_reopen(name);
   trace_file->error = (uint32_t)(fd < 0 ? errno : grow(fd));
   if (fd >= 0)
     close(fd);
+  errno = saved;
   failed_at = trace_file->latest;
   return trace_file->error == 0;
 }

@@ -19,7 +19,7 @@
 /** 直方图把一个数到它的两倍之间分成几段。 */
 #define TRACE_BUCKETS 12
 
-/** 工作线程写下的时刻，比文件头里的 latest 至多晚这么多纳秒。 */
+/** 不拿锁写下的时刻，比文件头里的 latest 至多晚这么多纳秒。 */
 #define TRACE_MAX_LEAD 10000000
 
 /** 请求的三个阶段。 */
@@ -108,7 +108,8 @@ enum trace_content {
 struct trace_cell {
   _Atomic uint8_t content; /**< 放着什么；其余的字段填好了才写它 */
   uint8_t length;          /**< 这一格里有几个字节的文字 */
-  uint16_t honours; /**< 这个请求在几个阶段上是同类里最长的 */
+  uint8_t honours; /**< 这个请求在几个阶段上是同类里最长的 */
+  uint8_t is_unsettled; /**< 它回调过了，却还没算进合计 */
   uint32_t serial; /**< 流水号；接着放文字的格子，和开头那一格的相同 */
   uint32_t more; /**< 接着放文字的格子 */
   uint32_t next; /**< 链表里的下一格，读的人用不着 */

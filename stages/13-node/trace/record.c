@@ -2,11 +2,10 @@
  * @file
  * @brief 记下一个请求的一生：提交、开始、结束、回调。
  *
- * 没结束的请求，格子不会被别人动，所以工作线程写下时刻不必拿锁；合计留到回调时，由循环
- * 线程一并来算。同时排队的请求太多，后来的就先不给格子，轮到它执行时再给；那时还没有，
- * 就每结束一个阶段算一笔。
+ * 提交之后，请求的格子不会被别人动，所以写下时刻不必拿锁；合计留到回调之后，见 settle.c。
+ * 同时排队的请求太多，后来的就先不给格子，轮到它执行时再给；那时还没有，就每结束一个阶段
+ * 算一笔。
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +19,6 @@ struct trace_watched trace_threads[TRACE_MAX_WORKERS + 1];
 /** 记录的锁，和它保护的几个数。 */
 struct trace_shared {
   TRACE_OWN_LINE pthread_mutex_t mutex; /**< 记录的锁 */
-  int saved_errno;                      /**< 持锁的线程原来的 errno */
   uint16_t workers;   /**< 已经编了号的工作线程数 */
   uint8_t generation; /**< fork 过几次 */
 };
@@ -33,6 +31,7 @@ struct trace_local {
   uint32_t id;        /**< 内核里的编号；还没提交过请求就是 0 */
   uint16_t worker;    /**< 工作线程的编号；别的线程是 0 */
   uint32_t callback;  /**< 正在执行哪个请求的回调 */
+  int in_flight;      /**< 提交了、还没回调的请求数 */
   uint64_t locked_at; /**< 上一次拿记录的锁的时刻 */
 };
 
@@ -45,7 +44,6 @@ static TRACE_PER_THREAD struct trace_local self;
  */
 uint64_t trace_lock(void) {
   IN_LIBC(pthread_mutex_lock)(&record.mutex);
-  record.saved_errno = errno;
   trace_file->latest = trace_clock(CLOCK_MONOTONIC);
   trace_file->lifetime = trace_file->latest - trace_file->began;
   return self.locked_at = trace_file->latest;
@@ -53,7 +51,6 @@ uint64_t trace_lock(void) {
 
 /** 放开记录的锁。 */
 void trace_unlock(void) {
-  errno = record.saved_errno;
   IN_LIBC(pthread_mutex_unlock)(&record.mutex);
 }
 
@@ -105,6 +102,7 @@ void trace_record_forget(void) {
   record.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   record.workers = 0;
   record.generation++;
+  trace_settle_forget();
 }
 
 /**
@@ -133,14 +131,12 @@ static bool give_cell(struct trace_slip* slip,
   cell->request.fd = what->fd;
   cell->request.kind = slip->kind;
 
-  size_t caller = strnlen(what->caller, TRACE_MAX_CALLER);
-  size_t path = strnlen(what->text, PATH_MAX);
-  memcpy(text, what->caller, caller);
-  text[caller] = '\0';
-  memcpy(text + caller + 1, what->text, path);
-  trace_cell_append(cell, sizeof(cell->request), text, caller + 1 + path);
+  char* path = stpcpy(text, what->caller) + 1;
+  char* end = mempcpy(path, what->text, strnlen(what->text, PATH_MAX));
+  trace_cell_append(cell, sizeof(cell->request), text, (size_t)(end - text));
   atomic_store_explicit(&cell->content, TRACE_REQUEST, memory_order_release);
   slip->cell = trace_cell_index(cell);
+  slip->serial = cell->serial;
   return true;
 }
 
@@ -169,11 +165,14 @@ bool trace_record_submit(struct trace_slip* slip,
   if (kind == NULL) {
     trace_file->unrecognised++;
   } else {
-    *slip = (struct trace_slip){now, 0, kind->kind.number, TRACE_WAIT,
-                                record.generation};
+    *slip = (struct trace_slip){.since = now,
+                                .kind = kind->kind.number,
+                                .phase = TRACE_WAIT,
+                                .generation = record.generation};
     if (!trace_cells_have_spare(2) || !give_cell(slip, what))
       trace_file->unlisted++;
     kind->kind.submitted++;
+    self.in_flight++;
   }
   trace_unlock();
   return kind != NULL;
@@ -198,10 +197,11 @@ static struct trace_request* enter(struct trace_slip* slip,
   return slip->cell == 0 ? NULL : &trace_cell(slip->cell)->request;
 }
 
-/** 工作线程这一次是不是非拿锁不可。 */
+/** 在 now 结束现在的阶段，是不是非拿锁不可。 */
 static bool needs_lock(const struct trace_slip* slip, uint64_t now) {
-  return slip->cell == 0 || self.worker == 0 ||
-         now - self.locked_at > TRACE_MAX_LEAD;
+  bool is_waiting = slip->phase != TRACE_RUN;
+  return slip->cell == 0 || now - self.locked_at > TRACE_MAX_LEAD ||
+         (is_waiting && trace_is_worst_stall(slip->phase, now - slip->since));
 }
 
 /** 告诉采样的线程，本线程开始或者结束了一个请求。 */
@@ -218,8 +218,7 @@ static void take_turn(const struct trace_slip* slip) {
  */
 void trace_record_start(struct trace_slip* slip,
                         const struct trace_description* what, uint64_t now) {
-  if (needs_lock(slip, now) ||
-      trace_is_worst_stall(TRACE_WAIT, now - slip->since)) {
+  if (self.worker == 0 || needs_lock(slip, now)) {
     trace_lock();
     if (self.worker == 0) {
       self.worker = ++record.workers;
@@ -272,35 +271,26 @@ void trace_record_cancel(struct trace_slip* slip) {
 }
 
 /**
- * 把一个请求的各个阶段算进合计。
- * @context 循环线程，持有记录的锁。
- */
-static void count_phases(struct trace_cell* cell) {
-  const struct trace_request* r = &cell->request;
-  uint64_t left_queue = r->started != 0 ? r->started : r->ended;
-  trace_count(r->kind, TRACE_WAIT, left_queue - r->queued, cell);
-  if (r->started != 0)
-    trace_count(r->kind, TRACE_RUN, r->ended - r->started, cell);
-  trace_count(r->kind, TRACE_RETURN, r->collected - r->ended, cell);
-}
-
-/**
  * 轮到它的回调了。fork 之前提交的请求，属于父进程的记录。
  * @context 循环线程，不持锁。
  */
 void trace_record_callback(struct trace_slip* slip) {
   if (slip->generation != record.generation)
     return;
-  uint64_t now = trace_lock();
-  end_phase(slip, now);
-  struct trace_cell* cell = trace_cell(slip->cell);
-  if (cell != NULL) {
-    cell->request.collected = now;
-    self.callback = cell->serial;
-    count_phases(cell);
-    trace_cell_retire(cell);
+  uint64_t now = trace_clock(CLOCK_MONOTONIC);
+  if (needs_lock(slip, now)) {
+    trace_lock();
+    end_phase(slip, now);
+    trace_unlock();
   }
-  trace_unlock();
+  self.callback = slip->serial;
+  bool is_batch_full = slip->cell != 0 && trace_settle_later(slip->cell, now);
+  bool may_exit = --self.in_flight <= 0; /* 线程退出了，它的账就没人结了。 */
+  if (is_batch_full || may_exit) {
+    trace_lock();
+    trace_settle();
+    trace_unlock();
+  }
 }
 
 /**

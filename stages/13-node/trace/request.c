@@ -44,13 +44,13 @@ DETOUR(UV_FS)
         .detour = detour_##type \
   }
 
-/** 线程池的五种请求。work_req 靠前的先试，就不会读到请求的外面去。 */
+/** 线程池的五种请求，work_req 靠后的在前。最常见的文件操作正好排第一。 */
 static struct trace_layout layouts[] = {
-    LAYOUT(UV_GETADDRINFO, uv_getaddrinfo_t),
-    LAYOUT(UV_GETNAMEINFO, uv_getnameinfo_t),
-    LAYOUT(UV_WORK, uv_work_t),
-    LAYOUT(UV_RANDOM, uv_random_t),
     LAYOUT(UV_FS, uv_fs_t),
+    LAYOUT(UV_RANDOM, uv_random_t),
+    LAYOUT(UV_WORK, uv_work_t),
+    LAYOUT(UV_GETNAMEINFO, uv_getnameinfo_t),
+    LAYOUT(UV_GETADDRINFO, uv_getaddrinfo_t),
 };
 
 /** layouts 的末尾。 */
@@ -84,17 +84,19 @@ static uv_req_t* recall(struct libuv_node* node) {
 
 /**
  * node 所在的请求；认不出就是 NULL。见过的种类不再试，免得被内存里的残留骗了。
+ * work_req 靠前的先试，就不会读到请求的外面去。
  * @context 提交请求的线程，持有 libuv 的 mutex。
  */
 uv_req_t* trace_identify(struct libuv_node* node) {
   struct uv__work* w = LIBUV_OWNER(node, struct uv__work, wq);
-  for (struct trace_layout* layout = layouts; layout < LAYOUTS_END; layout++) {
-    if (recall(node) != NULL)
-      break;
+  struct trace_layout* layout = LAYOUTS_END;
+  uv_req_t* req;
+  while ((req = recall(node)) == NULL && layout > layouts) {
+    layout--;
     if (layout->done == NULL && fits(layout, w))
       layout->done = w->done;
   }
-  return recall(node);
+  return req;
 }
 
 /**
@@ -104,8 +106,10 @@ uv_req_t* trace_identify(struct libuv_node* node) {
 void trace_follow(struct libuv_node* node) {
   struct uv__work* w = LIBUV_OWNER(node, struct uv__work, wq);
   for (struct trace_layout* layout = layouts; layout < LAYOUTS_END; layout++)
-    if (layout->done == w->done)
+    if (layout->done == w->done) {
       w->done = layout->detour;
+      return;
+    }
 }
 
 /**
@@ -134,8 +138,9 @@ static void call_back(uv_req_type type, struct uv__work* w, int status) {
   trace_record_callback_over();
 }
 
-/** 反向查询的地址，写成文字。 */
-static const char* address_of(const uv_getnameinfo_t* req, char* text) {
+/** 反向查询的地址，写成文字。本线程的下一次调用会盖掉它。 */
+static const char* address_of(const uv_getnameinfo_t* req) {
+  static TRACE_PER_THREAD char text[INET6_ADDRSTRLEN];
   const struct sockaddr_in* v4 = (const void*)&req->storage;
   const struct sockaddr_in6* v6 = (const void*)&req->storage;
   if (req->storage.ss_family == AF_INET)
@@ -164,7 +169,7 @@ void trace_describe(const uv_req_t* req, struct trace_description* what) {
   } else if (req->type == UV_GETADDRINFO) {
     text = ((const uv_getaddrinfo_t*)req)->hostname;
   } else if (req->type == UV_GETNAMEINFO) {
-    text = address_of((const uv_getnameinfo_t*)req, what->address);
+    text = address_of((const uv_getnameinfo_t*)req);
   }
   what->text = text == NULL ? "" : text;
 }

@@ -2,6 +2,7 @@
  * @file
  * @brief 问内核几件小事。任何线程都可以调用；不分配内存，也不留着描述符。
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +45,10 @@ uint32_t trace_thread_id(void) {
 /** 本线程在 /proc 里的编号。/proc 属于外层的 PID 名字空间时，它和上面的不同。 */
 uint32_t trace_thread_in_proc(void) {
   char link[64] = "";
-  if (readlink("/proc/thread-self", link, sizeof(link) - 1) <= 0)
+  int saved = errno;
+  ssize_t length = readlink("/proc/thread-self", link, sizeof(link) - 1);
+  errno = saved;
+  if (length <= 0)
     return trace_thread_id();
   const char* last = strrchr(link, '/') + 1;
   return (uint32_t)trace_number(&last);

@@ -3,6 +3,7 @@
  * @brief 跟踪器的各个部分互相调用的函数，下面的只调用上面的。这里的 uv.h 是系统里 libuv 的。
  *
  * 记录文件由跟踪器自己的一把锁保护，注释里叫它“记录的锁”。拿着它的时候不再拿别的锁。
+ * 程序的线程经过我们之后，errno 要和原来一样。
  */
 #pragma once
 
@@ -76,9 +77,8 @@ struct trace_description {
   uv_req_type type; /**< 它的 type */
   uintptr_t subtype; /**< 文件操作的 fs_type，或者代表一种任务的地址 */
   int fd; /**< 没有路径的文件操作所用的描述符，否则是 -1 */
-  const char* text;               /**< 路径、主机名或地址 */
-  const char* caller;             /**< --js 记下的出处 */
-  char address[INET6_ADDRSTRLEN]; /**< text 可以指向这里 */
+  const char* text;   /**< 路径、主机名或地址 */
+  const char* caller; /**< --js 记下的出处 */
 };
 
 void trace_totals_reset(void);
@@ -87,12 +87,18 @@ struct trace_cell* trace_kind(uint16_t number);
 void trace_count(uint16_t number, enum trace_phase phase, uint64_t duration,
                  struct trace_cell* cell);
 
+/* ---- settle.c：把回调过的请求成批地算进合计 ---- */
+void trace_settle_forget(void);
+bool trace_settle_later(uint32_t index, uint64_t now);
+void trace_settle(void);
+
 /* ---- record.c：请求的一生 ---- */
 
 /** 夹在请求里的一张条子。有了它，记录里放不下的请求也照样进得了合计。 */
 struct trace_slip {
   uint64_t since;     /**< 现在的阶段从何时开始 */
   uint32_t cell;      /**< 它的格子；0 是没有 */
+  uint32_t serial;    /**< 那个格子的流水号 */
   uint16_t kind;      /**< 种类的编号 */
   uint8_t phase;      /**< 现在的阶段 */
   uint8_t generation; /**< 和 fork 之前的请求区别开 */
@@ -133,8 +139,14 @@ void trace_name_work(const uv_work_t* req, uint16_t kind);
 
 /* ---- request.c：节点属于哪个请求 ---- */
 
-/** 请求里的条子。libuv 在每个请求里都留着几个自己不用的指针，借来放它。 */
-#define TRACE_SLIP(req) ((struct trace_slip*)&(req)->reserved[1])
+/**
+ * 请求里的条子。uv_req_t 的末尾是几个 libuv 自己不用的指针，借来放它。
+ * 紧接着就是工作线程本来就要读的字段，多半在同一个缓存行里。
+ */
+#define TRACE_SLIP(req) ((struct trace_slip*)((uv_req_t*)(req) + 1) - 1)
+
+_Static_assert(sizeof(struct trace_slip) <= sizeof((uv_req_t){0}.reserved),
+               "条子放得下");
 
 uv_req_t* trace_identify(struct libuv_node* node);
 void trace_follow(struct libuv_node* node);

@@ -17,6 +17,16 @@ def the_record(folder="t"):
     return path
 
 
+def pretend_detail_was_dropped():
+    with the_record().open("r+b") as file:
+        file.seek(48)  # horizon 不是 0，就是丢过细节。
+        file.write(struct.pack("Q", 1))
+
+
+def unsettled(path):
+    return sum(path.read_bytes()[128 + 3 :: 128])
+
+
 def stored(name):
     with tarfile.open(HERE / "records" / f"{name}.tar.gz") as archive:
         archive.extractall()
@@ -54,14 +64,28 @@ class Limit(Case):
         """从直方图算出的合计，和逐个请求算出的一致"""
         run(*SCENE, "storm", "3000", env=library_alone())
         exact = totals(pools()[0], "fs.stat")
-        with the_record().open("r+b") as file:
-            file.seek(48)  # horizon 不是 0，就是丢过细节。
-            file.write(struct.pack("Q", 1))
+        pretend_detail_was_dropped()
         rough = totals(pools()[0], "fs.stat")
         assert rough != exact and rough[:2] == exact[:2]
         for ours, true in zip(rough[2:5], exact[2:5]):
             assert (ours.number, ours.total, ours.longest) == (3000, true.total, true.longest)
             assert abs(ours.median / true.median - 1) < 0.05 > abs(ours.p99 / true.p99 - 1)
+
+    def test_killed_before_settling(self):
+        """回调过、还没算进合计就被杀死了的请求，读的时候补上"""
+        os.mkfifo("never")
+        run(*SCENE, "long", "100", status=-9, env=library_alone())
+        assert unsettled(the_record()) > 0
+        exact = totals(pools()[0], "fs.stat")
+        pretend_detail_was_dropped()
+        rough = totals(pools()[0], "fs.stat")
+        for ours, true in zip(rough[2:5], exact[2:5]):
+            assert (ours.number, ours.total, ours.longest) == (100, true.total, true.longest)
+
+    def test_threads_settle(self):
+        """退出的 Worker 不留下没结的账，否则那些格子永远腾不出来"""
+        run(*SCENE, "family", env=library_alone())
+        assert [unsettled(path) for path in Path("t").glob("*/*.trace")] == [0, 0, 0]
 
     def test_burst(self):
         """同时提交的请求比格子还多，合计也一个不少"""
