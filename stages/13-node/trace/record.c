@@ -116,12 +116,28 @@ void trace_record_unrecognised(void) {
 }
 
 /**
+ * 写下请求的文字：出处，一个 NUL，再加上路径。
+ * @context 任何线程，持有记录的锁。
+ */
+static void write_text(struct trace_cell* cell,
+                       const struct trace_description* what) {
+  static TRACE_OWN_LINE char text[TRACE_MAX_CALLER + 1 + PATH_MAX];
+  size_t length = strnlen(what->text, PATH_MAX);
+  if (what->caller[0] == '\0') {
+    trace_cell_append(cell, sizeof(cell->request) + 1, what->text, length);
+    cell->length++; /* 格子是清零了的，留出的那个字节就是 NUL。 */
+    return;
+  }
+  char* end = mempcpy(stpcpy(text, what->caller) + 1, what->text, length);
+  trace_cell_append(cell, sizeof(cell->request), text, (size_t)(end - text));
+}
+
+/**
  * 给排着队的请求一个格子，返回有没有给成。
  * @context 任何线程，持有记录的锁。
  */
 static bool give_cell(struct trace_slip* slip,
                       const struct trace_description* what) {
-  static TRACE_OWN_LINE char text[TRACE_MAX_CALLER + 1 + PATH_MAX];
   struct trace_cell* cell = trace_cell_new();
   if (cell == NULL)
     return false;
@@ -130,10 +146,7 @@ static bool give_cell(struct trace_slip* slip,
   cell->request.parent = self.callback;
   cell->request.fd = what->fd;
   cell->request.kind = slip->kind;
-
-  char* path = stpcpy(text, what->caller) + 1;
-  char* end = mempcpy(path, what->text, strnlen(what->text, PATH_MAX));
-  trace_cell_append(cell, sizeof(cell->request), text, (size_t)(end - text));
+  write_text(cell, what);
   atomic_store_explicit(&cell->content, TRACE_REQUEST, memory_order_release);
   slip->cell = trace_cell_index(cell);
   slip->serial = cell->serial;

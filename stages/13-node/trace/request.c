@@ -124,6 +124,12 @@ uv_req_t* trace_followed(struct libuv_node* node) {
   return NULL;
 }
 
+/** 假设 w 嵌在这种请求里，条子在哪里。 */
+static struct trace_slip* slip_in(const struct trace_layout* layout,
+                                  struct uv__work* w) {
+  return TRACE_SLIP((char*)w - layout->work);
+}
+
 /**
  * 记下这个时刻，换回原来的 done，再调用它。它返回时，请求可能已经释放了。
  * @context 循环线程，不持锁。
@@ -132,7 +138,10 @@ static void call_back(uv_req_type type, struct uv__work* w, int status) {
   const struct trace_layout* layout = layouts;
   while (layout->type != type)
     layout++;
-  trace_record_callback(TRACE_SLIP((uv_req_t*)((char*)w - layout->work)));
+  /* 下一个请求多半是同一种，它的条子还在工作线程的核上，先去取。猜错了也无妨。 */
+  struct libuv_node* next = LIBUV_NODE(w->wq)->next;
+  __builtin_prefetch(slip_in(layout, LIBUV_OWNER(next, struct uv__work, wq)));
+  trace_record_callback(slip_in(layout, w));
   w->done = layout->done;
   w->done(w, status);
   trace_record_callback_over();
