@@ -5,6 +5,6 @@ uv_cancel = plug_cancel;
 uv_library_shutdown = plug_library_shutdown;
 VERSION { {
   global: uv_queue_work; uv_cancel; uv_library_shutdown;
-    exec*; posix_spawn*; system; popen; __asan_default_options;
+    exec*; fexecve; posix_spawn*; system; popen; __asan_default_options;
   local: *;
 }; }

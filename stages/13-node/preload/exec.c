@@ -4,6 +4,7 @@
  */
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include <preload/preload.h>
@@ -21,10 +22,16 @@ static __typeof__(&posix_spawn) real_spawn(bool searches) {
   return searches ? IN_LIBC(posix_spawnp) : IN_LIBC(posix_spawn);
 }
 
+/** libc 的 fexecve。 */
+static __typeof__(&fexecve) real_fexecve(void) {
+  return IN_LIBC(fexecve);
+}
+
 /** 先查好：fork 之后再查，动态链接器的锁可能在一个已经不存在的线程手里。 */
 __attribute__((constructor)) static void look_up_early(void) {
   real_exec(true);
   real_exec(false);
+  real_fexecve();
 }
 
 /** 让本进程改去运行 file。 */
@@ -89,6 +96,16 @@ int execvpe(const char* file, char* const argv[], char* const envp[]) {
 /** 顶替 execvp。libuv 用的是它。 */
 int execvp(const char* file, char* const argv[]) {
   return exec(file, argv, environ, true);
+}
+
+/** 顶替 fexecve。 */
+int fexecve(int fd, char* const argv[], char* const envp[]) {
+  char* room[preload_room_for(envp)];
+  char path[32];
+  snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+  if (preload_on_exec != NULL)
+    preload_on_exec(getpid(), path, false);
+  return real_fexecve()(fd, argv, preload_environment(envp, room));
 }
 
 /** 顶替 execl。 */

@@ -7,6 +7,6 @@ pthread_mutex_unlock = trace_mutex_unlock;
 VERSION { {
   global: getenv; pthread_create; pthread_mutex_init; pthread_mutex_lock; pthread_mutex_unlock;
     inotify_add_watch; uvpool_announce_caller;
-    exec*; posix_spawn*; system; popen; __asan_default_options;
+    exec*; fexecve; posix_spawn*; system; popen; __asan_default_options;
   local: *;
 }; }

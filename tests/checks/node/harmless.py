@@ -136,7 +136,7 @@ class Programs(Case):
         starter = compiled(
             "starter", "cc", "-D_GNU_SOURCE", source=(HERE / "starter.c").read_text()
         )
-        assert run(*TRACE, starter).stdout.count("uvpool-trace.so") == 11
+        assert run(*TRACE, starter).stdout.count("uvpool-trace.so") == 12
 
     def test_other_user(self):
         """从 root 换成别的用户的进程也有记录；事后，别人仍然什么也读不到"""

@@ -1,4 +1,5 @@
 /* 清空环境变量，再用 libc 的每一种办法运行 printenv LD_PRELOAD。 */
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ int main(void) {
   IN_CHILD(execve(PATH, argv, envp));
   IN_CHILD(execvp(NAME, argv));
   IN_CHILD(execvpe(NAME, argv, envp));
+  IN_CHILD(fexecve(open(PATH, O_RDONLY), argv, envp));
   posix_spawn(NULL, PATH, NULL, NULL, argv, envp);
   posix_spawnp(NULL, NAME, NULL, NULL, argv, envp);
   IN_CHILD(system("env -i '" PATH "' LD_PRELOAD"));
