@@ -14,7 +14,7 @@ SCENES = str(Path(__file__).resolve().with_name("scenes.js"))
 RECORDING = ["env", "LD_PRELOAD=./tracer.so", "UVPOOL_TRACE_FOLDER=t"]
 # 每种跟踪的命令，和要量几遍。只慢一成的，要多量几遍才看得清。
 WAYS = {
-    "uvpool trace": ([*RECORDING, NODE], 101),
+    "uvpool trace": ([*RECORDING, NODE], 301),
     "uvpool trace --js": ([*RECORDING, "UVPOOL_TRACE_JS=1", NODE], 5),
     "Node 自己的跟踪": ([NODE, "--trace-event-categories=node.fs.async"], 5),
 }
