@@ -31,7 +31,7 @@ $(PROGRAMS:%=$(BOTH)/libuv/%): $(OUT)/libuv-manifest
 	$(LIBUV_COMPILE) -I$(HERE) $(filter %.c,$^) $(LIBUV_LINK) -o $@
 
 # 第 9 阶段起的测试，链接真正的 libuv。碰内部的那些，在那里编译不了。
-INTERNAL := %-internal.c %-heap.c tests/11-fast/% tests/13-node/%
+INTERNAL := %-internal.c %-heap.c tests/13-node/%
 RECENT := $(shell pkg-config --atleast-version=1.52 libuv || echo %-recent.c)
 TESTS := $(filter-out $(INTERNAL) $(RECENT),\
   $(foreach s,$(wordlist 9,99,$(call stages-upto,$(STAGE))),$(sort $(wildcard tests/$s/*.c))))
