@@ -154,6 +154,17 @@ static bool give_cell(struct trace_slip* slip,
 }
 
 /**
+ * 还能不能给排队的请求格子。只等着结账的格子，不该挡住它。
+ * @context 提交请求的线程，持有记录的锁。
+ */
+static bool has_room_to_wait(void) {
+  if (trace_cells_have_spare(2))
+    return true;
+  trace_settle();
+  return trace_cells_have_spare(2);
+}
+
+/**
  * 本线程头一次提交请求。要采样的循环线程是主线程；它不提交，就是最先提交的那个。
  * @context 提交请求的线程，持有记录的锁。
  */
@@ -182,7 +193,7 @@ bool trace_record_submit(struct trace_slip* slip,
                                 .kind = kind->kind.number,
                                 .phase = TRACE_WAIT,
                                 .generation = record.generation};
-    if (!trace_cells_have_spare(2) || !give_cell(slip, what))
+    if (!has_room_to_wait() || !give_cell(slip, what))
       trace_file->unlisted++;
     kind->kind.submitted++;
     self.in_flight++;
